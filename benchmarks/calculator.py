@@ -41,7 +41,7 @@ STOPWATCH = """([event, selector]) => {
 @contextlib.contextmanager
 def calculator(browser: Browser) -> Iterator[Callable[[], Page]]:
     """A newly started server, and a function that opens a page on it."""
-    code = "from rocline.web.server import serve; serve(port=0, open_browser=False)"
+    code = "from rocline.app.web.server import serve; serve(port=0, open_browser=False)"
     with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE, text=True) as run:
         address = re.search(r"http://\S+", run.stderr.readline())[0]
 

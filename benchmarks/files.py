@@ -19,7 +19,7 @@ import polars as pl
 import psutil
 
 from rocline import Table
-from rocline.sources.export import table_bytes
+from rocline.io.writing.tables import table_bytes
 
 from timing import duration
 

@@ -13,8 +13,8 @@ import polars as pl
 from click.testing import CliRunner
 
 import rocline
-from rocline.cli import main
-from rocline.figures.saving import figure_bytes
+from rocline.app.cli import main
+from rocline.plotting.saving import figure_bytes
 
 from timing import duration, seconds
 

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 from matplotlib import pyplot
 
-from rocline.cli import main
+from rocline.app.cli import main
 
 from support import PROJECT
 

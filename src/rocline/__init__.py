@@ -7,37 +7,37 @@ from rocline.errors import InputError
 from rocline.version import __version__
 
 if TYPE_CHECKING:
-    from rocline.curves.build import from_counts, from_points, roc, roc_auc, roc_curve
-    from rocline.curves.comparison import compare, compare_unpaired
-    from rocline.curves.curve import Roc
-    from rocline.curves.planning import power
-    from rocline.curves.point import OperatingPoint
-    from rocline.many.classes import multiclass, multilabel
-    from rocline.many.folds import cross_validation
-    from rocline.many.groups import grouped
-    from rocline.many.markers import markers
-    from rocline.many.scoring import scorer
+    from rocline.analyses.classes.multiclass import multiclass, multilabel
+    from rocline.analyses.comparison import compare, compare_unpaired
+    from rocline.analyses.curve.build import from_counts, from_points, roc, roc_auc, roc_curve
+    from rocline.analyses.curve.point import OperatingPoint
+    from rocline.analyses.curve.roc import Roc
+    from rocline.analyses.folds import cross_validation
+    from rocline.analyses.groups.grouped import grouped
+    from rocline.analyses.markers import markers
+    from rocline.analyses.power import power
+    from rocline.analyses.scorer import scorer
+    from rocline.io.reader import read
     from rocline.results import Table
-    from rocline.scale.accumulator import Accumulator
-    from rocline.scale.scanning import scan
-    from rocline.sources.reader import read
+    from rocline.streaming.accumulator import Accumulator
+    from rocline.streaming.scanning import scan
 
 # Each name loads on first use, so that a program pays only for the parts that it calls.
 _HOMES = {
-    "curves.build": ("from_counts", "from_points", "roc", "roc_auc", "roc_curve"),
-    "curves.comparison": ("compare", "compare_unpaired"),
-    "curves.curve": ("Roc",),
-    "curves.planning": ("power",),
-    "curves.point": ("OperatingPoint",),
-    "many.classes": ("multiclass", "multilabel"),
-    "many.folds": ("cross_validation",),
-    "many.groups": ("grouped",),
-    "many.markers": ("markers",),
-    "many.scoring": ("scorer",),
+    "analyses.curve.build": ("from_counts", "from_points", "roc", "roc_auc", "roc_curve"),
+    "analyses.comparison": ("compare", "compare_unpaired"),
+    "analyses.curve.roc": ("Roc",),
+    "analyses.power": ("power",),
+    "analyses.curve.point": ("OperatingPoint",),
+    "analyses.classes.multiclass": ("multiclass", "multilabel"),
+    "analyses.folds": ("cross_validation",),
+    "analyses.groups.grouped": ("grouped",),
+    "analyses.markers": ("markers",),
+    "analyses.scorer": ("scorer",),
     "results": ("Table",),
-    "scale.accumulator": ("Accumulator",),
-    "scale.scanning": ("scan",),
-    "sources.reader": ("read",),
+    "streaming.accumulator": ("Accumulator",),
+    "streaming.scanning": ("scan",),
+    "io.reader": ("read",),
 }
 
 __all__ = [

@@ -1,4 +1,4 @@
-from rocline.cli import main
+from rocline.app.cli import main
 
 if __name__ == "__main__":
     main()

@@ -25,16 +25,14 @@ def refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:
 class InputError(ValueError):
     """Input that cannot be analysed. The message names the cause and the remedy."""
 
-    def __str__(self) -> str:
-        return self.spelled(lambda name, value: f"{name}={value}")
-
-    def __repr__(self) -> str:
-        return f"InputError({str(self)!r})"
+    def __init__(self, message: str) -> None:
+        self.marked = message  # with each `option` still to be spelled
+        super().__init__(self.spelled(lambda name, value: f"{name}={value}"))
 
     def spelled(self, spell: Callable[[str, str], str]) -> str:
         """The message, with each option written by `spell(name, value)`."""
-        return _OPTION.sub(lambda match: spell(match[1], match[2]), super().__str__())
+        return _OPTION.sub(lambda match: spell(match[1], match[2]), self.marked)
 
     def within(self, context: str) -> InputError:
         """The same error, saying which marker, group or file it concerns."""
-        return InputError(f"{context}: {super().__str__()}")
+        return InputError(f"{context}: {self.marked}")

@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from rocline.phrasing import aligned, cell
+from rocline.phrasing import cell
+from rocline.sections import Section, as_html, as_text
 
 ArrayT = TypeVar("ArrayT", bound=NDArray[Any])
 
@@ -39,7 +40,7 @@ def plain(value: Any) -> Any:
     """`value` as strict JSON data: NaN becomes None, and infinities "inf" and "-inf"."""
     if isinstance(value, Result):
         return value.to_dict()
-    if value is None or isinstance(value, bool | int | str):
+    if value is None or isinstance(value, bool | int):
         return value
     if isinstance(value, float | np.floating):
         return float(value) if math.isfinite(value) else None if value != value else str(value)
@@ -54,7 +55,7 @@ def plain(value: Any) -> Any:
         return value.item()
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, Sequence | np.ndarray) and not isinstance(value, bytes):
+    if isinstance(value, Sequence | np.ndarray) and not isinstance(value, str | bytes):
         return [plain(item) for item in value]
     return str(value)
 
@@ -73,13 +74,45 @@ class Result:
         """The result as plain data that is valid strict JSON."""
         return {name: plain(value) for name, value in self._fields().items()}
 
-    def _text(self) -> str:
-        rows = [(name, cell(value)) for name, value in self._fields().items() if name != "notes"]
-        return aligned(rows, numeric=False)
+    def sections(self) -> Iterator[Section]:
+        """The result as it is shown: in a terminal, a notebook, a report and the calculator."""
+        fields = self._fields().items()
+        yield Section(rows=[(name, cell(v)) for name, v in fields if name != "notes"], names=2)
 
     def __repr__(self) -> str:
-        notes = (f"Note: {note}" for note in getattr(self, "notes", ()))
-        return "\n".join([self._text(), *notes])
+        return as_text(self.sections(), getattr(self, "notes", ()))
+
+    def _repr_html_(self) -> str:
+        return as_html(self.sections(), getattr(self, "notes", ()))
+
+
+class OneLine(Result):
+    """Base of results that read as one sentence."""
+
+    @property
+    def sentence(self) -> str:
+        """The result in words."""
+        raise NotImplementedError
+
+    def sections(self) -> Iterator[Section]:
+        yield Section(sentences=[self.sentence])
+
+
+class Tabular(Result):
+    """Base of results that have a `table`."""
+
+    @property
+    def table(self) -> Table:
+        """The main table."""
+        raise NotImplementedError
+
+    def to_pandas(self) -> Any:
+        """The table as a pandas DataFrame; pandas must be installed."""
+        return self.table.to_pandas()
+
+    def to_polars(self) -> Any:
+        """The table as a Polars DataFrame; Polars must be installed."""
+        return self.table.to_polars()
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)
@@ -92,6 +125,11 @@ class Table(Result):
     def __post_init__(self) -> None:
         for column in self._columns.values():
             read_only(column)
+
+    @staticmethod
+    def of_rows(rows: Sequence[Mapping[str, Any]]) -> Table:
+        """The table of rows that all have the same keys. Among floats, None becomes NaN."""
+        return Table({name: _column([row[name] for row in rows]) for name in rows[0]})
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -127,21 +165,28 @@ class Table(Result):
         }
         return polars.DataFrame(columns, nan_to_null=True)
 
-    def _text(self) -> str:
-        size, half = len(self), _ROWS_SHOWN // 2
-        long = size > _ROWS_SHOWN
-        shown = [*range(half), *range(size - half, size)] if long else range(size)
-        rows = [
-            [
+    def sections(self) -> Iterator[Section]:
+        def spell(row: int) -> list[str]:
+            return [
                 str(values[row]) if name in _VERBATIM_COLUMNS else cell(values[row])
                 for name, values in self._columns.items()
             ]
-            for row in shown
-        ]
-        if not long:
-            return aligned([self.columns, *rows])
-        rows.insert(half, ["..."] * len(self._columns))
-        return f"{aligned([self.columns, *rows])}\n{size:,} rows"
+
+        size, half = len(self), _ROWS_SHOWN // 2
+        if size <= _ROWS_SHOWN:
+            yield Section("", self.columns, list(map(spell, range(size))))
+            return
+        first, last = map(spell, range(half)), map(spell, range(size - half, size))
+        rows = [*first, ["..."] * len(self.columns), *last]
+        yield Section("", self.columns, rows, [f"{size:,} rows"])
+
+
+def _column(cells: Sequence[Any]) -> NDArray[Any]:
+    if all(cell is None or isinstance(cell, float) for cell in cells):
+        return np.array(cells, np.float64)
+    if all(type(cell) is int and abs(cell) < 2**63 for cell in cells):
+        return np.array(cells, np.int64)
+    return np.fromiter(cells, object, len(cells))
 
 
 def _of_one_type(values: NDArray[np.object_]) -> list[Any]:

@@ -7,7 +7,7 @@ from scipy import stats
 
 import rocline
 
-from inference.by_hand import binormal, delong_covariance, tied_markers
+from oracles.delong import binormal, delong_covariance, tied_markers
 
 
 def named(markers):

@@ -8,10 +8,10 @@ from scipy import optimize, stats
 
 import rocline
 from rocline import InputError
-from rocline.inference.tails import chi_square_p
+from rocline.inference.p_values import chi_square_p
 from rocline.ranking import threads
 
-from inference.by_hand import binormal, delong_covariance, tied_markers
+from oracles.delong import binormal, delong_covariance, tied_markers
 
 FORMULAS = ["wilson", "delong", "logit", "newcombe"]
 

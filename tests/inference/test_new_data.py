@@ -6,7 +6,7 @@ from scipy import stats
 
 import rocline
 
-from inference.by_hand import binormal
+from oracles.delong import binormal
 
 
 def true_youden(threshold):

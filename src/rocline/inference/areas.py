@@ -23,7 +23,7 @@ Measure = Literal["auc", "partial_auc", "average_precision"]
 
 @dataclass(frozen=True)
 class Area:
-    """A figure from 0 to 1. Users see it multiplied by `scale`."""
+    """A metric from 0 to 1. Users see it multiplied by `scale`."""
 
     @property
     def name(self) -> str:
@@ -35,22 +35,22 @@ class Area:
 
     @property
     def informative(self) -> tuple[float, float]:
-        """The part of the positives, and of the negatives, that bears on the figure."""
+        """The part of the positives, and of the negatives, that bears on the metric."""
         return 1.0, 1.0
 
     def value(self, counts: Counts) -> float:
         raise NotImplementedError
 
     def influence(self, counts: Counts, value: float) -> StepValues:
-        """How the figure changes with one more unit of weight at each score."""
+        """How the metric changes with one more unit of weight at each score."""
         raise NotImplementedError
 
     def of_replicates(self, pos: NDArray[Any], neg: NDArray[Any]) -> NDArray[np.float64]:
-        """The figure of each row of tables that hold the classes' amounts at each step."""
+        """The metric of each row of tables that hold the classes' amounts at each step."""
         raise NotImplementedError
 
     def variances(self, design: Design, value: float) -> tuple[float, float]:
-        """The figure's variance, and what that would be if clusters were ignored."""
+        """The metric's variance, and what that would be if clusters were ignored."""
         influence = self.influence(design.counts, value)
         variance = design.variance(influence)
         if design.clustered_rows is None:
@@ -58,7 +58,7 @@ class Area:
         return variance, design.variance(influence, independent=True)
 
     def corners(self, counts: Counts) -> NDArray[np.intp]:
-        """The points that the figure depends on. A run of one class needs only its ends."""
+        """The points that the metric depends on. A run of one class needs only its ends."""
         has_pos, has_neg = np.diff(counts.tp) > 0, np.diff(counts.fp) > 0
         turns = (has_pos[:-1] | has_pos[1:]) & (has_neg[:-1] | has_neg[1:])
         return np.flatnonzero(np.r_[True, turns, True])
@@ -181,7 +181,7 @@ class AveragePrecision(Area):
                 own[::-1].cumsum()[::-1] + rest
                 for own, rest in zip(changes, later[steps.start // threads.BLOCK_ROWS], strict=True)
             )
-            # Not centred within each class, since the figure also moves with the prevalence.
+            # Not centred within each class, since the metric also moves with the prevalence.
             pos = precisions - value + gain
             return use((pos / counts.total_pos, -loss / counts.total_pos), steps)
 

@@ -18,12 +18,12 @@ from numpy.typing import NDArray
 from rocline.inference.bounds import Share, widened
 from rocline.inference.confusion import Confusion
 from rocline.inference.design import Design
-from rocline.inference.estimate import Estimate, level_text
-from rocline.inference.tails import critical_z
+from rocline.inference.estimate import Estimate
+from rocline.inference.p_values import critical_z
 from rocline.measures.areas import Axis
-from rocline.phrasing import percent
+from rocline.phrasing import level_text, percent
 from rocline.ranking.counts import ROUNDING
-from rocline.results import Result, read_only
+from rocline.results import OneLine, read_only
 
 _SPLITS = np.linspace(0, np.pi / 2, 9)  # of the critical value between the two classes
 _BISECTIONS = 30
@@ -32,7 +32,7 @@ _FEWEST_FITTED = 50  # with fewer cases, the allowance grows no further
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Band(Result):
+class Band(OneLine):
     """With confidence `level`, the true curve lies between `low` and `high` at every `fpr`."""
 
     fpr: NDArray[np.float64]
@@ -42,7 +42,8 @@ class Band(Result):
     method: str = "equal-precision likelihood ratio"
     notes: tuple[str, ...] = ()
 
-    def _text(self) -> str:
+    @property
+    def sentence(self) -> str:
         area = np.trapezoid(self.high - self.low, self.fpr)
         return (
             f"{level_text(self.level)} simultaneous band ({self.method}), "

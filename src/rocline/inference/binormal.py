@@ -21,7 +21,7 @@ from rocline.inference.estimate import Estimate
 from rocline.measures.thinning import visible_points
 from rocline.phrasing import cell
 from rocline.ranking.counts import Counts
-from rocline.results import Result, read_only
+from rocline.results import OneLine, read_only
 
 _RESOLUTION = 250  # beyond about 1,000 categories, neighbours are merged
 _MOST_STEPS = 500
@@ -36,7 +36,7 @@ _NO_FIT = (
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Binormal(Result):
+class Binormal(OneLine):
     """A smooth model of the curve, TPR = Phi(a + b probit(FPR)). It is not the data's own curve."""
 
     a: float
@@ -49,10 +49,11 @@ class Binormal(Result):
     method: str = "binormal model, maximum likelihood"
     notes: tuple[str, ...] = ()
 
-    def _text(self) -> str:
+    @property
+    def sentence(self) -> str:
         return (
             f"Binormal model fitted to {self.categories:,} categories: a {cell(self.a)}, "
-            f"b {cell(self.b)}\nModel AUC {self.auc_interval._text()}"
+            f"b {cell(self.b)}; model AUC {self.auc_interval.sentence}"
         )
 
 

@@ -1,6 +1,6 @@
-"""Confidence limits of figures that lie between 0 and 1, for one curve or a million.
+"""Confidence limits of metrics that lie between 0 and 1, for one curve or a million.
 
-The default treats the figure as a proportion among as many cases as its variance is worth, and
+The default treats the metric as a proportion among as many cases as its variance is worth, and
 takes Wilson's score interval of that proportion.
 """
 
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocline.inference.estimate import Estimate
-from rocline.inference.tails import critical_z
+from rocline.inference.p_values import critical_z
 from rocline.inference.variance import Spread
 
 Bounds = tuple[NDArray[np.float64], NDArray[np.float64]]
@@ -27,7 +27,7 @@ _NEWCOMBE_STEPS = 30
 
 
 class Share(NamedTuple):
-    """A figure that is as precise as a proportion of `size` cases."""
+    """A metric that is as precise as a proportion of `size` cases."""
 
     value: float
     variance: float

@@ -1,6 +1,6 @@
-"""Intervals for every figure of one operating point.
+"""Intervals for every metric of one operating point.
 
-Proportions get Wilson's interval. Any other figure gets its extremes over the rates that a joint
+Proportions get Wilson's interval. Any other metric gets its extremes over the rates that a joint
 score test accepts, so it stays in range and keeps its width when a cell is empty.
 """
 
@@ -17,7 +17,7 @@ from rocline.inference.bounds import Share
 from rocline.inference.design import Design, cluster_df, row_amounts, to_share
 from rocline.inference.estimate import Estimate
 from rocline.inference.influence import class_totals
-from rocline.inference.tails import critical_z
+from rocline.inference.p_values import critical_z
 from rocline.inference.variance import ROUNDING_VARIANCE, above_rounding, kish_size
 from rocline.measures.confusion import predictive_values, rates
 
@@ -76,7 +76,7 @@ class Confusion:
     def intervals(
         self, level: float, prevalence: float | None, centre: tuple[float, float] | None = None
     ) -> dict[str, Estimate]:
-        """Each figure that is defined. `centre` replaces the sensitivity and specificity."""
+        """Each metric that is defined. `centre` replaces the sensitivity and specificity."""
         basic = [self.share(name) for name in _BASIC]
         if centre is not None:
             basic[:2] = (s._replace(value=v) for s, v in zip(basic[:2], centre, strict=True))
@@ -90,9 +90,9 @@ class Confusion:
             np.r_[share.value, share.limit(z)] for share, z in zip(basic, deviates, strict=True)
         )
         pos: Any = shares if prevalence is None else prevalence
-        figures = rates(tprs, 1 - tnrs, 1.0, 1.0)
-        figures |= predictive_values(tprs * pos, (1 - tnrs) * (1 - pos), pos, 1 - pos)
-        for name, values in figures.items():
+        metrics = rates(tprs, 1 - tnrs, 1.0, 1.0)
+        metrics |= predictive_values(tprs * pos, (1 - tnrs) * (1 - pos), pos, 1 - pos)
+        for name, values in metrics.items():
             if name in found or np.isnan(values[0]):
                 continue
             if prevalence is None and centre is None and name in ("ppv", "npv", "accuracy", "f1"):
@@ -129,7 +129,7 @@ class Confusion:
 
 @functools.cache
 def _sphere() -> NDArray[np.float64]:
-    """Unit vectors. Those with no third part are the finest, as most figures need only them."""
+    """Unit vectors. Those with no third part are the finest, as most metrics need only them."""
     rings = [(0.0, 720), *((tilt, 72) for tilt in np.linspace(-np.pi / 2, np.pi / 2, 36))]
     turn = np.concatenate([np.linspace(0, 2 * np.pi, size, endpoint=False) for _, size in rings])
     tilt = np.concatenate([np.full(size, tilt) for tilt, size in rings])

@@ -11,11 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rocline.inference.estimate import level_text, range_text
-from rocline.inference.tails import SMALLEST_P, chi_square_p, critical_z, holm, normal_p, p_text
-from rocline.phrasing import cell
+from rocline.inference.p_values import SMALLEST_P, chi_square_p, critical_z, holm, normal_p
+from rocline.phrasing import cell, ci_title, p_text, span
 from rocline.ranking.counts import ROUNDING
-from rocline.results import Result
+from rocline.results import OneLine
 
 _LEAST_EIGENVALUE = 1e-10  # of a correlation matrix; below it, a contrast repeats the others
 # Short of both, a 5% chi-square test errs up to about 7.5% of the time.
@@ -23,7 +22,7 @@ _MANY_CONTRASTS, _CROWDED = 4, 0.1
 
 
 @dataclass(frozen=True, repr=False)
-class Pair(Result):
+class Pair(OneLine):
     """`first` minus `second`. The interval and `p_value` are not adjusted for other pairs.
 
     What does not exist, because the difference has no variance, is None.
@@ -42,10 +41,12 @@ class Pair(Result):
     df: float | None = None  # where z is referred to Student's t
     notes: tuple[str, ...] = ()
 
-    def _text(self) -> str:
+    @property
+    def sentence(self) -> str:
+        ends = span(self.low, self.high) or "undefined"
         return (
-            f"{self.first} - {self.second}: {cell(self.difference)} ({level_text(self.level)} CI "
-            f"{range_text(self.low, self.high)}), z {cell(self.z)}, p {p_text(self.p_value)}"
+            f"{self.first} - {self.second}: {cell(self.difference)} ({ci_title(self.level)} "
+            f"{ends}), z {cell(self.z)}, p {p_text(self.p_value)}"
         )
 
 

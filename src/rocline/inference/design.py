@@ -89,7 +89,7 @@ class Design:
         return class_totals(row_amounts(rows), rows.positive, rows.cluster)
 
     def variance(self, influence: StepValues, *, independent: bool = False) -> float:
-        """The variance of a figure, from the influence of a unit of weight at each score."""
+        """The variance of a metric, from the influence of a unit of weight at each score."""
         rows = self.clustered_rows
         if rows is None or independent:
             variance = self.variance_from(influence, slice(0, len(influence[0])))
@@ -168,7 +168,7 @@ def to_share(
     units: float,
     df: float,
 ) -> Share:
-    """A figure of `cases` in `units` clusters, whose variance would be smaller if independent."""
+    """A metric of `cases` in `units` clusters, whose variance would be smaller if independent."""
     if variance > independent_variance:
         cases *= independent_variance / variance
     # With no variation to judge by, a cluster is worth one case.

@@ -1,20 +1,24 @@
-"""Figures with their confidence intervals."""
+"""Metrics with their confidence intervals."""
 
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from rocline.inputs.numbers import to_rate
-from rocline.phrasing import aligned, cell
-from rocline.results import Result
+from rocline.phrasing import cell, ci_title, number, span
+from rocline.results import OneLine, Table, Tabular
+from rocline.sections import Section
 
 
 @dataclass(frozen=True, repr=False)
-class Estimate(Result):
-    """`low` to `high` is a two-sided interval at `level`. `se` is None where none is used."""
+class Estimate(OneLine):
+    """A `value` with a two-sided interval at `level`, from `low` to `high`.
+
+    `se` is None where none is used. `float(estimate)` and `f"{estimate:.3f}"` give the value.
+    """
 
     value: float
     low: float
@@ -25,20 +29,24 @@ class Estimate(Result):
     notes: tuple[str, ...] = ()
 
     def rescaled(self, factor: float, offset: float = 0.0) -> Estimate:
-        """The estimate of `factor` x the figure + `offset`, for a positive factor."""
+        """The estimate of `factor` x the metric + `offset`, for a positive factor."""
         value, low, high = (factor * end + offset for end in (self.value, self.low, self.high))
         se = None if self.se is None else factor * self.se
         return dataclasses.replace(self, value=value, low=low, high=high, se=se)
 
-    def _text(self) -> str:
-        return (
-            f"{cell(self.value)} ({level_text(self.level)} CI {range_text(self.low, self.high)}; "
-            f"{self.method})"
-        )
+    def __float__(self) -> float:
+        return float(self.value)
+
+    def __format__(self, spec: str) -> str:
+        return format(self.value, spec) if spec else str(self)
+
+    @property
+    def sentence(self) -> str:
+        return f"{cell(self.value)} ({ci_title(self.level)} {limits(self)}; {self.method})"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Estimates(Result, Mapping[str, Estimate]):
+class Estimates(Tabular, Mapping[str, Estimate]):
     """Several estimates at one level, by name."""
 
     _estimates: Mapping[str, Estimate]
@@ -54,12 +62,19 @@ class Estimates(Result, Mapping[str, Estimate]):
         return len(self._estimates)
 
     def _fields(self) -> dict[str, Any]:
-        return dict(self._estimates)
+        return {**self._estimates, "notes": self.notes}
 
-    def _text(self) -> str:
-        level = next(iter(self.values())).level
-        rows = [(name, cell(e.value), range_text(e.low, e.high)) for name, e in self.items()]
-        return aligned([("", "value", f"{level_text(level)} CI"), *rows])
+    @property
+    def table(self) -> Table:
+        """A row per estimate."""
+        parts = ("value", "low", "high")
+        return Table.of_rows(
+            [{"name": name} | {p: getattr(e, p) for p in parts} for name, e in self.items()]
+        )
+
+    def sections(self) -> Iterator[Section]:
+        rows = [(name, cell(each.value), limits(each)) for name, each in self.items()]
+        yield Section("", ("", "Value", ci_title(next(iter(self.values())).level)), rows)
 
 
 def to_level(level: Any, name: str = "level") -> float:
@@ -67,11 +82,6 @@ def to_level(level: Any, name: str = "level") -> float:
     return to_rate(level, name, ends=False)
 
 
-def level_text(level: float) -> str:
-    """'95%' or '99.95%'."""
-    return f"{100 * level:.10g}%"
-
-
-def range_text(low: float | None, high: float | None) -> str:
-    """'0.6301 to 0.8326'."""
-    return "undefined" if low is None else f"{cell(low)} to {cell(high)}"
+def limits(estimate: Estimate | None, spell: Callable[[Any], str] = number) -> str:
+    """'0.6301 to 0.8326', or nothing."""
+    return "" if estimate is None else span(estimate.low, estimate.high, spell)

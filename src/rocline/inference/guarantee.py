@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from rocline.errors import InputError, option
 from rocline.inference.design import Design
-from rocline.inference.estimate import level_text, to_level
+from rocline.inference.estimate import to_level
 from rocline.inputs.numbers import to_rate
-from rocline.phrasing import counted, percent
+from rocline.phrasing import counted, level_text, percent
 
 
 class Guarantee(NamedTuple):

@@ -17,8 +17,8 @@ from rocline.inference.areas import Area, Auc
 from rocline.inference.design import Design, at_rows, row_amounts
 from rocline.inference.estimate import Estimate, to_level
 from rocline.inference.influence import StepValues
+from rocline.inference.p_values import critical_z, normal_tail
 from rocline.inference.resampling import Bootstrap, Rng, refuse_unused, to_replicates
-from rocline.inference.tails import critical_z, normal_tail
 from rocline.phrasing import listed
 from rocline.ranking.counts import ROUNDING
 

@@ -13,7 +13,7 @@ from rocline.inference.areas import Auc
 from rocline.inference.design import at_rows
 from rocline.inference.influence import covariance, row_influence
 from rocline.inference.intervals import Measured
-from rocline.inference.resampling import Batch, Bootstrap, Rng, to_generator
+from rocline.inference.resampling import Bootstrap, Replicates, Rng, to_generator
 from rocline.inference.variance import ROUNDING_VARIANCE
 from rocline.inputs.sample import Sample
 
@@ -43,7 +43,7 @@ def by_bootstrap(measured: Sequence[Measured], replicates: int, rng: Rng) -> Joi
     area, tables = measured[0].area, [each.design.counts for each in measured]
     bootstrap = Bootstrap(measured[0].design, tables, [area.corners(table) for table in tables])
 
-    def areas(batch: Batch) -> Matrix:
+    def areas(batch: Replicates) -> Matrix:
         return np.column_stack([area.of_replicates(*batch.in_bag(t)) for t in range(len(tables))])
 
     return _joint(

@@ -67,7 +67,7 @@ class _Cells(NamedTuple):
     cluster: NDArray[Any] | None = None
 
 
-class Batch:
+class Replicates:
     """Some replicates of one or more tables of the same cases."""
 
     def __init__(self, bootstrap: Bootstrap, drawn: Sequence[NDArray[Any]]) -> None:
@@ -112,7 +112,7 @@ class Bootstrap:
         return f"{kind} {unit} bootstrap, {replicates:,} replicates".lstrip()
 
     def run(
-        self, statistic: Callable[[Batch], NDArray[Any]], replicates: int, rng: Rng
+        self, statistic: Callable[[Replicates], NDArray[Any]], replicates: int, rng: Rng
     ) -> NDArray[Any]:
         """The rows that `statistic` gives for `replicates` replicates, a few at a time."""
         if self._work * replicates > MOST_DRAWS:
@@ -128,7 +128,7 @@ class Bootstrap:
             own = np.random.Generator(np.random.SFC64(seeds[place]))
             size = len(range(place, replicates, n_streams))
             return [
-                statistic(Batch(self, self._draw(own, min(at_once, size - done))))
+                statistic(Replicates(self, self._draw(own, min(at_once, size - done))))
                 for done in range(0, size, at_once)
             ]
 

@@ -9,10 +9,10 @@ from typing import Literal
 from rocline.errors import InputError
 from rocline.inference.bounds import Share, newcombe_size
 from rocline.inference.intervals import Measured
-from rocline.inference.tails import CLAIMS, Alternative, normal_p, p_notes, p_text, to_alternative
+from rocline.inference.p_values import CLAIMS, Alternative, normal_p, p_notes, to_alternative
 from rocline.inputs.numbers import to_rate
-from rocline.phrasing import cell, listed
-from rocline.results import Result
+from rocline.phrasing import cell, listed, p_text
+from rocline.results import OneLine
 
 Formula = Literal["wilson", "delong", "logit", "newcombe"]
 
@@ -20,7 +20,7 @@ _FORMULAS = ("wilson", "delong", "logit", "newcombe")
 
 
 @dataclass(frozen=True, repr=False)
-class AucTest(Result):
+class AucTest(OneLine):
     """A small `p_value` supports the alternative. It and `z` are None if the test is undefined."""
 
     auc: float
@@ -31,7 +31,8 @@ class AucTest(Result):
     method: str
     notes: tuple[str, ...] = ()
 
-    def _text(self) -> str:
+    @property
+    def sentence(self) -> str:
         return (
             f"Test that the AUC, {cell(self.auc)}, {CLAIMS[self.alternative]} {self.null:g}: "
             f"z {cell(self.z)}, p {p_text(self.p_value)} ({self.method})"

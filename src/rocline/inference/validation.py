@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
@@ -14,12 +14,13 @@ from numpy.typing import NDArray
 from rocline.errors import InputError
 from rocline.inference.confusion import Confusion
 from rocline.inference.design import Design
-from rocline.inference.estimate import Estimates, level_text, range_text
-from rocline.inference.resampling import Batch, Bootstrap, Rng
+from rocline.inference.estimate import Estimates, limits
+from rocline.inference.resampling import Bootstrap, Replicates, Rng
 from rocline.measures.criteria import Criterion, Limited
-from rocline.phrasing import aligned, cell
+from rocline.phrasing import cell, ci_title
 from rocline.ranking.counts import ROUNDING
 from rocline.results import Result
+from rocline.sections import Section
 
 REPLICATES = 500
 _IN_BAG = 1 - math.exp(-1)  # the share of cases that a replicate draws: Efron's 0.632
@@ -27,7 +28,7 @@ _IN_BAG = 1 - math.exp(-1)  # the share of cases that a replicate draws: Efron's
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Validation(Result):
-    """A cutoff's figures on the data that chose it, and what to expect of it on new data.
+    """A cutoff's metrics on the data that chose it, and what to expect of it on new data.
 
     `threshold_low` to `threshold_high` is an interval for the best threshold under the rule.
     """
@@ -45,25 +46,22 @@ class Validation(Result):
 
     @property
     def apparent(self) -> Mapping[str, float]:
-        """Each figure on the data that chose the cutoff."""
+        """Each metric on the data that chose the cutoff."""
         return MappingProxyType(self._apparent)
 
     def _fields(self) -> dict[str, Any]:
         return super()._fields() | {"apparent": self._apparent}
 
-    def _text(self) -> str:
-        level = level_text(self.level)
+    def sections(self) -> Iterator[Section]:
+        ci = ci_title(self.level)
         rows = [
-            (f"  {name}", cell(self.apparent.get(name)), cell(e.value), range_text(e.low, e.high))
-            for name, e in self.corrected.items()
+            (name, cell(self.apparent.get(name)), cell(each.value), limits(each))
+            for name, each in self.corrected.items()
             if name not in ("tpr", "fpr")
         ]
-        return (
-            f"Threshold {self.threshold} ({level} CI {self.threshold_low} to "
-            f"{self.threshold_high}), {self.rule}\n"
-            f"{aligned([('', 'apparent', 'corrected', f'{level} CI'), *rows])}\n"
-            f"Corrected by the {self.method}."
-        )
+        ends = f"{self.threshold_low} to {self.threshold_high}"
+        title = f"Threshold {self.threshold} ({ci} {ends}), {self.rule}"
+        yield Section(title, ("", "Apparent", "Corrected", ci), rows, [f"Method: {self.method}."])
 
 
 def validate(
@@ -99,7 +97,7 @@ def validate(
         counts.threshold(point),
         counts.threshold(low),
         counts.threshold(high),
-        _apparent={name: figure.value for name, figure in apparent.items()},
+        _apparent={name: metric.value for name, metric in apparent.items()},
         corrected=Estimates(corrected),
         level=level,
         replicates=replicates,
@@ -108,7 +106,7 @@ def validate(
     )
 
 
-def _trials(batch: Batch, criterion: Criterion) -> NDArray[np.float64]:
+def _trials(batch: Replicates, criterion: Criterion) -> NDArray[np.float64]:
     """A row for each replicate that has a cutoff.
 
     It holds the chosen point and the next one, then pairs for positives and negatives: the rates

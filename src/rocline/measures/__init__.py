@@ -1,1 +1,1 @@
-"""Areas, operating points and other figures of a counts table."""
+"""Areas, operating points and other metrics of a counts table."""

@@ -1,4 +1,4 @@
-"""Every figure of a confusion matrix, for one point or many."""
+"""Every metric of a confusion matrix, for one point or many."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def class_scales(total_pos: Any, total_neg: Any, prevalence: Any) -> tuple[Any, 
 
 
 def rates(tp: Any, fp: Any, total_pos: Any, total_neg: Any) -> dict[str, Any]:
-    """The figures that hold at any prevalence. Undefined ones are NaN."""
+    """The metrics that hold at any prevalence. Undefined ones are NaN."""
     tpr, fpr = np.divide(tp, total_pos), np.divide(fp, total_neg)
     specificity = (total_neg - fp) / total_neg
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
@@ -51,7 +51,7 @@ def rates(tp: Any, fp: Any, total_pos: Any, total_neg: Any) -> dict[str, Any]:
 def predictive_values(
     tp: Any, fp: Any, total_pos: Any, total_neg: Any, prevalence: float | None = None
 ) -> dict[str, Any]:
-    """The figures that depend on prevalence: the observed one, unless given. Undefined is NaN."""
+    """The metrics that depend on prevalence: the observed one, unless given. Undefined is NaN."""
     per_pos, per_neg = map(np.float64, class_scales(total_pos, total_neg, prevalence))
     fn, tn = (total_pos - tp) * per_pos, (total_neg - fp) * per_neg
     tp, fp = tp * per_pos, fp * per_neg
@@ -66,12 +66,12 @@ def predictive_values(
         }
 
 
-def point_figures(counts: Counts, points: Any, prevalence: float | None) -> dict[str, Any]:
+def point_metrics(counts: Counts, points: Any, prevalence: float | None) -> dict[str, Any]:
     """All that the curve allows at `points`: a published one has no cases and no prevalence."""
     totals = (counts.tp[points], counts.fp[points], counts.total_pos, counts.total_neg)
-    figures = rates(*totals)
+    metrics = rates(*totals)
     if counts.scores is not None:
-        figures = cells(counts, points) | figures
+        metrics = cells(counts, points) | metrics
     if counts.scores is not None or prevalence is not None:
-        figures |= predictive_values(*totals, prevalence)
-    return figures
+        metrics |= predictive_values(*totals, prevalence)
+    return metrics

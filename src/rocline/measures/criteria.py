@@ -56,7 +56,7 @@ class Criterion:
         return numerator / denominator
 
     def objective(self, merit: float) -> float:
-        """The figure that users know this criterion by."""
+        """The metric that users know this criterion by."""
         return merit
 
     def _scales(self, pos: Any, neg: Any, number: Convert) -> tuple[Any, Any]:
@@ -129,7 +129,7 @@ class LeastCost(Criterion):
 
 @dataclass(frozen=True, kw_only=True)
 class Limited(Criterion):
-    """The best of one rate among the points where other figures reach their minimums."""
+    """The best of one rate among the points where other metrics reach their minimums."""
 
     min_specificity: float | None = None
     min_sensitivity: float | None = None
@@ -228,7 +228,7 @@ def to_prevalence(prevalence: float | None) -> float | None:
 
 
 def prevalence_needed(what: str) -> InputError:
-    """The refusal of a figure that points alone cannot give."""
+    """The refusal of a metric that points alone cannot give."""
     return InputError(
         f"Points alone do not give {what}: that depends on how common positives are. "
         f"Add it, as in {option('prevalence', '0.1')}."

@@ -14,7 +14,7 @@ from rocline.ranking.threads import map_blocks
 
 
 def best_points(counts: Counts, criterion: Criterion) -> tuple[NDArray[np.intp], float]:
-    """The equally good points, strictest first, and the criterion's figure there."""
+    """The equally good points, strictest first, and the criterion's metric there."""
     limits_precision = isinstance(criterion, Limited) and criterion.min_precision is not None
     lacks_prevalence = counts.prevalence is None and criterion.prevalence is None
     if lacks_prevalence and (criterion.needs_prevalence or limits_precision):

@@ -13,13 +13,13 @@ from rocline.measures.criteria import prevalence_needed
 from rocline.phrasing import cell, counted, percent
 from rocline.ranking.counts import Counts
 from rocline.ranking.threads import map_blocks
-from rocline.results import Result, read_only
+from rocline.results import OneLine, read_only
 
 RARE_PREVALENCE = 0.05
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class PrecisionRecall(Result):
+class PrecisionRecall(OneLine):
     """A point per distinct score. No point is invented at recall 0, where precision is 0/0."""
 
     recall: NDArray[np.float64]
@@ -29,7 +29,8 @@ class PrecisionRecall(Result):
     prevalence: float
     notes: tuple[str, ...]
 
-    def _text(self) -> str:
+    @property
+    def sentence(self) -> str:
         return (
             f"Precision-recall curve of {counted(len(self.recall), 'point')}: average precision "
             f"{cell(self.average_precision)} at prevalence {percent(self.prevalence)}"

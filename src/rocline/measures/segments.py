@@ -25,7 +25,7 @@ class Side(NamedTuple):
 
 
 class Curves:
-    """Each figure is an array with a value per curve. It is NaN where a curve lacks a class."""
+    """Each metric is an array with a value per curve. It is NaN where a curve lacks a class."""
 
     def __init__(self, rows: Segments) -> None:
         self._rows = rows

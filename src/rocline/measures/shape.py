@@ -1,4 +1,4 @@
-"""Figures of a curve's shape: KS, equal error rate and convex hull."""
+"""Metrics of a curve's shape: KS, equal error rate and convex hull."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ from rocline.measures.areas import auc
 from rocline.phrasing import cell, counted
 from rocline.ranking.counts import ROUNDING, Counts
 from rocline.ranking.threads import map_blocks
-from rocline.results import Result, read_only
+from rocline.results import OneLine, read_only
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class ConvexHull(Result):
+class ConvexHull(OneLine):
     """The corners of the hull. Its `auc` is fitted to the data, and so flatters the score."""
 
     fpr: NDArray[np.float64]
@@ -25,7 +25,8 @@ class ConvexHull(Result):
     thresholds: NDArray[Any] | None
     auc: float
 
-    def _text(self) -> str:
+    @property
+    def sentence(self) -> str:
         return f"Convex hull with {counted(len(self.fpr), 'corner')} and area {cell(self.auc)}"
 
 

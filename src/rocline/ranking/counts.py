@@ -120,8 +120,8 @@ class Counts:
         return {0: "no", len(self.tp) - 1: "every"}.get(point)
 
     def condition(self, threshold: Any) -> str:
-        """The rule of a threshold in words."""
-        return f"score {'>=' if self.direction == 'higher' else '<='} {self.spelled(threshold)}"
+        """What a score must be at a threshold, such as ">= 0.22"."""
+        return f"{'>=' if self.direction == 'higher' else '<='} {self.spelled(threshold)}"
 
     def spelled(self, threshold: Any) -> str:
         """A threshold, with the digits that it takes to apply it exactly."""

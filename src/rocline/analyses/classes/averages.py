@@ -1,0 +1,224 @@
+"""Averages of the classes' AUCs, and their variances.
+
+The classes' AUCs come from the same rows and are correlated. So each row's influence on every AUC
+is added up first, and the variance is the sum of the squares of those totals.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rocline.analyses.classes.class_scores import ClassScores
+from rocline.inference.influence import row_influence
+from rocline.inference.variance import ROUNDING_VARIANCE, Spread, kish_size
+from rocline.inputs.sample import Sample
+from rocline.ranking.segments import picked_from
+from rocline.ranking.tally import tally_rows
+
+Floats = NDArray[np.float64]
+
+# The micro average ranks this many scores at a time, besides those of all positives.
+BATCH_CELLS = 1 << 21
+_BY_CLASS = ("macro", "weighted")
+
+
+class Sizes(NamedTuple):
+    """The rows of each class, or those outside it."""
+
+    cases: NDArray[Any]
+    weight: Floats
+    effective: Floats  # in cases of equal weight
+
+
+def class_sizes(class_scores: ClassScores) -> tuple[Sizes, Sizes]:
+    """The sizes of each class's positives and of its negatives."""
+    amounts = class_scores.amounts
+    squares = amounts if class_scores.weight is None else amounts * class_scores.weight  # type: ignore[operator]
+    inside, outside = [], []
+    for values in (class_scores.frequency, amounts, squares):
+        inside.append(class_scores.totals(values).astype(np.float64))
+        outside.append(
+            (class_scores.scores.shape[1] if values is None else values.sum()) - inside[-1]
+        )
+    pos, neg = (
+        Sizes(cases, weight, np.array(list(map(kish_size, weight, square))).clip(1, cases))
+        for cases, weight, square in (inside, outside)
+    )
+    return pos, neg
+
+
+def class_shares(class_scores: ClassScores, average: str) -> Floats:
+    """What each class counts for in a "macro" or "weighted" average."""
+    weights = (
+        class_scores.totals(class_scores.amounts)
+        if average == "weighted"
+        else np.ones(len(class_scores.labels))
+    )
+    return weights / weights.sum()  # type: ignore[no-any-return]
+
+
+def mean(values: Floats, shares: Floats) -> float:
+    """A weighted mean that is exactly 1 if every value is."""
+    return float((values * shares).sum() / shares.sum())
+
+
+def one_vs_rest_spreads(class_scores: ClassScores, aucs: Floats) -> dict[str, Spread]:
+    """The spread of the macro and weighted averages of the classes' `aucs`."""
+    shares = {average: class_shares(class_scores, average) for average in _BY_CLASS}
+    pos, neg = class_sizes(class_scores)
+
+    def add_up(places: range) -> Floats:
+        sums = np.zeros((len(shares), 3, class_scores.scores.shape[1]))
+        for place in places:
+            sample = class_scores.sample(place)
+            sides = np.stack([_row_factors(side, place) for side in (neg, pos)], axis=1)
+            terms = sides.take(sample.positive.view(np.uint8), axis=1)
+            terms[0] *= row_influence(tally_rows(sample, keep_rows=True), aucs[place])
+            for total, share in zip(sums, shares.values(), strict=True):
+                total += share[place] * terms
+        return sums
+
+    sums = sum(class_scores.map_batches(add_up), np.zeros(1))
+    return {
+        average: _average_spread(class_scores, aucs, average, *terms)
+        for average, terms in zip(shares, sums, strict=True)
+    }
+
+
+def pair_aucs(class_scores: ClassScores) -> Floats:
+    """Row i, column j: the AUC of score i for class i against class j. The diagonal is 0.5."""
+    amounts = class_scores.amounts
+    weights = class_scores.totals(amounts)
+
+    def against_each(place: int) -> Floats:
+        counts = tally_rows(class_scores.sample(place), keep_rows=True)
+        rows = counts.rows
+        assert rows is not None
+        doubled = (counts.tp[1:] + counts.tp[:-1]).take(rows.point - 1).astype(np.float64)
+        if amounts is not None:
+            doubled *= amounts.take(rows.position)
+        won = np.bincount(class_scores.truth.take(rows.position), doubled, len(weights))
+        return np.minimum(won / (2.0 * counts.total_pos * weights), 1.0)  # type: ignore[no-any-return]
+
+    return np.array(class_scores.map_classes(against_each))
+
+
+def mean_pair_aucs(pairs: Floats) -> Floats:
+    """Each class's mean AUC against each other class, scored from both sides."""
+    others = ~np.eye(len(pairs), dtype=np.bool_)
+    return (pairs + pairs.T).mean(axis=1, where=others) / 2  # type: ignore[no-any-return]
+
+
+def one_vs_one_spreads(class_scores: ClassScores, pairs: Floats) -> dict[str, Spread]:
+    """The spread of the macro and weighted averages of the pairs' AUCs."""
+    shares = {average: class_shares(class_scores, average) for average in _BY_CLASS}
+    sizes, count = class_sizes(class_scores)[0], len(pairs)
+    weight = 1.0 if class_scores.weight is None else class_scores.weight
+    each = 1 if class_scores.frequency is None else class_scores.frequency
+
+    def add_up(places: range) -> Floats:
+        sums = np.zeros((len(shares), class_scores.scores.shape[1]))
+        for place in places:
+            sample = class_scores.sample(place)
+            counts = tally_rows(sample, keep_rows=True)
+            rows = counts.rows
+            assert rows is not None
+            classes, amounts = class_scores.truth.take(rows.position), sample.amounts(rows.position)
+            for total, share in zip(sums, shares.values(), strict=True):
+                # A class's pairs make one curve, once each other class is weighted as its pair is.
+                scale = (share + share[place]) / (2 * (count - 1) * sizes.weight)
+                scale[place] = 0
+                scaled = scale.take(classes)
+                steps = np.bincount(rows.point, scaled if amounts is None else scaled * amounts)
+                mixed = dataclasses.replace(
+                    counts, fp=steps.cumsum(), rows=rows._replace(weight=scaled + rows.positive)
+                )
+                total += mixed.total_neg * row_influence(mixed, 0.0)
+        return sums
+
+    spreads = {}
+    factors = _row_factors(sizes, slice(None)).take(class_scores.truth, axis=1)
+    sums = sum(class_scores.map_batches(add_up), np.zeros(1))
+    for average, raw in zip(shares, sums, strict=True):
+        centred = raw - (class_scores.totals(raw * weight * each) / sizes.weight).take(
+            class_scores.truth
+        )
+        share = shares[average]
+        # A class takes part in its own score's pairs, and as much again in the others'.
+        parts = (share + (1 - share) / (count - 1)).take(class_scores.truth)
+        terms = (centred * weight * factors[0], *(factors[1:] * parts))
+        spreads[average] = _average_spread(class_scores, mean_pair_aucs(pairs), average, *terms)
+    return spreads
+
+
+def micro_spread(class_scores: ClassScores, auc: float) -> Spread:
+    """The spread of the AUC of all scores pooled, among which each row has several."""
+    count, size = class_scores.scores.shape
+    pos, neg = class_sizes(class_scores)
+    hits = class_scores.positive(slice(None))
+    hit_rows, hit_scores = hits.nonzero()[1], class_scores.scores[hits]
+    influence = np.zeros(size)
+    step = max(max(BATCH_CELLS, len(hit_rows)) // size, 1)
+    for start in range(0, count, step):
+        # The pooled AUC is a weighted mean of those of all positives against each batch.
+        batch = slice(start, start + step)
+        misses = ~hits[batch]
+        rows = np.concatenate((hit_rows, misses.nonzero()[1]))
+        values = np.concatenate((hit_scores, class_scores.scores[batch][misses]))
+        weight, frequency = (
+            picked_from(class_scores.weight, rows),
+            picked_from(class_scores.frequency, rows),
+        )
+        scores = class_scores.sample(0).scores._replace(values=values)
+        sample = Sample(np.arange(len(rows)) < len(hit_rows), scores, weight, frequency)
+        terms = row_influence(tally_rows(sample, keep_rows=True), auc)
+        influence += np.bincount(rows, terms, size) * (neg.weight[batch].sum() / neg.weight.sum())
+    cases, per_row = pos.cases[0] + neg.cases[0], np.count_nonzero(hits, axis=0)
+    reach = per_row / pos.effective.sum() + (count - per_row) / neg.effective.sum()
+    return _spread(class_scores, auc, influence * (cases / (cases - 1)) ** 0.5, reach, np.zeros(1))
+
+
+def _row_factors(sizes: Sizes, classes: int | slice) -> Floats:
+    """For a row of each class: the root of Bessel's correction, its reach, and whether it is alone.
+
+    The reach is the most by which one case can move an AUC.
+    """
+    cases = sizes.cases[classes]
+    correction = np.sqrt(cases / np.maximum(cases - 1, 1))
+    return np.array([correction, 1 / sizes.effective[classes], cases == 1])
+
+
+def _average_spread(
+    class_scores: ClassScores,
+    aucs: Floats,
+    average: str,
+    influence: Floats,
+    reach: Floats,
+    alone: Floats,
+) -> Spread:
+    value = mean(aucs, class_shares(class_scores, average))
+    if average == "weighted":  # the classes' weights are estimates too
+        gaps = (aucs - value) / class_scores.totals(class_scores.amounts).sum()
+        own = (
+            gaps[class_scores.truth]
+            if class_scores.truth.ndim == 1
+            else np.einsum("c,cr", gaps, class_scores.truth)
+        )
+        influence = influence + (own if class_scores.weight is None else own * class_scores.weight)
+    return _spread(class_scores, value, influence, reach, alone)
+
+
+def _spread(
+    class_scores: ClassScores, auc: float, influence: Floats, reach: Floats, alone: Floats
+) -> Spread:
+    squares = (
+        influence**2 if class_scores.frequency is None else influence**2 * class_scores.frequency
+    )
+    # The only case of a class shows no spread, so it is given the most that a placement can have.
+    variance = float(squares.sum() + (alone**2).sum() * auc * (1 - auc))
+    size = 1 / float(reach.max())
+    return Spread(auc, variance if variance > ROUNDING_VARIANCE else 0.0, size, size)

@@ -1,0 +1,1 @@
+"""One curve, with its operating points and their uncertainty."""

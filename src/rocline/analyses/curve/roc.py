@@ -1,0 +1,228 @@
+"""The curve object behind every statistic."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rocline.analyses.curve.assessment import Assessment, assess
+from rocline.analyses.curve.point import OperatingPoint, best_point, point_at
+from rocline.analyses.curve.presenting import curve_section
+from rocline.analyses.curve.uncertainty import Uncertainty
+from rocline.errors import InputError
+from rocline.inference.estimate import Estimate
+from rocline.inputs.labels import Classes
+from rocline.inputs.numbers import to_rate, to_whole
+from rocline.measures import areas, precision, shape
+from rocline.measures.confusion import UNDEFINED_NOTE, point_metrics
+from rocline.measures.criteria import CutoffOptions, Rule, to_criterion, to_prevalence
+from rocline.measures.gains import gains_table
+from rocline.measures.reading import reading, suspect_notes
+from rocline.phrasing import both_counted, counted
+from rocline.ranking.counts import Counts
+from rocline.results import Result, Table, plain
+from rocline.sections import Section
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from rocline.plotting.curves import Kind
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Roc(Result, Uncertainty):
+    """An ROC curve. Make one with `roc`, `from_counts` or `from_points`.
+
+    A curve from points has no thresholds and no cases, so what needs those is None.
+    """
+
+    _counts: Counts
+    _classes: Classes | None = None
+    _input_notes: tuple[str, ...] = ()
+
+    @property
+    def fpr(self) -> NDArray[np.float64]:
+        """The false positive rate of each point, from 0 to 1."""
+        return self._counts.fpr
+
+    @property
+    def tpr(self) -> NDArray[np.float64]:
+        """The true positive rate of each point, from 0 to 1."""
+        return self._counts.tpr
+
+    @property
+    def thresholds(self) -> NDArray[Any] | None:
+        """An infinite threshold, then each distinct score from the strictest."""
+        return self._counts.thresholds
+
+    @property
+    def n_pos(self) -> int | None:
+        """The number of positive cases, whatever their sampling weights."""
+        return self._counts.n_pos
+
+    @property
+    def n_neg(self) -> int | None:
+        """The number of negative cases, whatever their sampling weights."""
+        return self._counts.n_neg
+
+    @property
+    def pos_label(self) -> Any:
+        """The label of the positive class, for a curve from rows."""
+        return self._classes and self._classes.positive
+
+    @property
+    def neg_label(self) -> Any:
+        """The label of the negative class, for a curve from rows."""
+        return self._classes and self._classes.negative
+
+    @property
+    def direction(self) -> str | None:
+        """Whether "higher" or "lower" scores mean positive."""
+        return None if self._counts.scores is None else self._counts.direction
+
+    @property
+    def prevalence(self) -> float | None:
+        """The positives' share of the cases, or of the weight."""
+        return self._counts.prevalence
+
+    @cached_property
+    def auc(self) -> float:
+        """The chance that a positive outranks a negative, with ties counting half."""
+        return areas.auc(self._counts)
+
+    @property
+    def gini(self) -> float:
+        """2 AUC - 1: also Somers' D and the accuracy ratio."""
+        return 2 * self.auc - 1
+
+    @cached_property
+    def ks(self) -> float:
+        """The largest gap between TPR and FPR."""
+        return shape.ks(self._counts)
+
+    @cached_property
+    def equal_error_rate(self) -> float:
+        """The rate at which false positives and false negatives are equally likely."""
+        return shape.equal_error_rate(self._counts)
+
+    @cached_property
+    def average_precision(self) -> float | None:
+        """The step-wise area under the precision-recall curve."""
+        return None if self.prevalence is None else precision.average_precision(self._counts)
+
+    @property
+    def reading(self) -> str:
+        """What the AUC means, in plain words."""
+        return reading(self.auc)
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What was repaired, left out or looks suspect."""
+        return self._input_notes + suspect_notes(self._counts, self.auc)
+
+    def partial_auc(
+        self, *, fpr: tuple[float, float] | None = None, tpr: tuple[float, float] | None = None
+    ) -> areas.PartialAuc:
+        """The area over a range of FPR, such as (0, 0.1), or of TPR, such as (0.9, 1)."""
+        return areas.partial_auc(self._counts, *areas.partial_range(fpr, tpr))
+
+    def convex_hull(self) -> shape.ConvexHull:
+        """The points that are best for some costs and prevalence, and the area under them."""
+        return shape.convex_hull(self._counts)
+
+    def cutoff(self, rule: Rule | None = None, **options: Unpack[CutoffOptions]) -> OperatingPoint:
+        """The best operating point under one rule; Youden's by default.
+
+        - `"youden"`, or `"closest"` to (0, 1)
+        - `min_specificity=` or `min_precision=`: the best sensitivity that meets it
+        - `min_sensitivity=`: the best specificity that meets it
+        - `"f1"`, or `beta=` for F-beta
+        - `cost_fp=` and `cost_fn=`: the least expected cost
+
+        `prevalence=` replaces the observed share of positives, in the rule and in PPV and NPV.
+        """
+        return best_point(self._counts, to_criterion(rule, **options))
+
+    def at(self, threshold: Any, *, prevalence: float | None = None) -> OperatingPoint:
+        """The operating point of a given threshold."""
+        if self._counts.scores is None:
+            raise InputError("A curve from points has no thresholds. Use assess(fpr=, tpr=).")
+        return point_at(self._counts, threshold, to_prevalence(prevalence))
+
+    def assess(self, *, fpr: float, tpr: float, prevalence: float | None = None) -> Assessment:
+        """Any point, judged against this curve: on, above or below it, and by how much."""
+        rates = to_rate(fpr, "fpr"), to_rate(tpr, "tpr")
+        return assess(self._counts, *rates, to_prevalence(prevalence))
+
+    def table(self, *, prevalence: float | None = None) -> Table:
+        """Every metric of an operating point, for all thresholds."""
+        columns = point_metrics(self._counts, slice(None), to_prevalence(prevalence))
+        if self.thresholds is not None:
+            columns = {"threshold": self.thresholds} | columns
+        return Table(columns, (UNDEFINED_NOTE,))
+
+    def precision_recall(self, *, prevalence: float | None = None) -> precision.PrecisionRecall:
+        """The precision-recall curve, at the observed prevalence or a given one."""
+        return precision.precision_recall(self._counts, to_prevalence(prevalence))
+
+    def gains(self, quantiles: int = 10, *, prevalence: float | None = None) -> Table:
+        """Captured positives (the CAP curve) and lift in equal shares of the cases."""
+        quantiles = to_whole(quantiles, "quantiles", 1, 1_000_000)
+        return gains_table(self._counts, quantiles, to_prevalence(prevalence))
+
+    def plot(
+        self,
+        ax: Axes | None = None,
+        *,
+        kind: Kind = "roc",
+        label: str | None = None,
+        points: OperatingPoint | Sequence[OperatingPoint] = (),
+        log_fpr: bool = False,
+        band: bool | float = False,
+        interval: bool | Estimate = False,
+        prevalence: float | None = None,
+        **style: Any,
+    ) -> Axes:
+        """Draw on `ax` or on a new figure, and return the axes. Draw again on them to overlay.
+
+        `kind` is "roc", "pr", "det", "gains" or "threshold". `points` are marked, and `style`
+        goes to matplotlib's `plot`. `band` draws a confidence band: True for 95%, or a level.
+        `interval` adds the AUC's interval to the legend: True, or a result of `auc_interval`.
+        """
+        from rocline.plotting.curves import draw_curve
+
+        marked = [points] if isinstance(points, OperatingPoint) else list(points)
+        return draw_curve(
+            ax,
+            self._counts,
+            kind=kind,
+            label=label,
+            points=marked,
+            log_fpr=log_fpr,
+            prevalence=to_prevalence(prevalence),
+            band=self.band() if band is True else self.band(band) if band else None,
+            interval=self.auc_interval() if interval is True else interval or None,
+            style=style,
+        )
+
+    def summary(self) -> dict[str, Any]:
+        """`to_dict()` without the arrays of points."""
+        names = (
+            *("auc", "gini", "ks", "equal_error_rate", "average_precision", "n_pos", "n_neg"),
+            *("prevalence", "pos_label", "neg_label", "direction", "reading", "notes"),
+        )
+        return {name: plain(getattr(self, name)) for name in names}
+
+    def _fields(self) -> dict[str, Any]:
+        return self.summary() | {"fpr": self.fpr, "tpr": self.tpr, "thresholds": self.thresholds}
+
+    def sections(self) -> Iterator[Section]:
+        title = f"ROC curve of {counted(len(self._counts.tp), 'point')}"
+        if self.n_pos is not None and self.n_neg is not None:
+            title += f" from {both_counted(self.n_pos, self.n_neg)}"
+        yield curve_section(title, self)

@@ -1,0 +1,1 @@
+"""One score within each group of rows."""

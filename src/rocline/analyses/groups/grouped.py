@@ -1,0 +1,201 @@
+"""The AUC of one score within each segment, month, site or user."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rocline.analyses.auc_tables import auc_section
+from rocline.analyses.classes.averages import mean
+from rocline.analyses.curve.collections import CurvesByName
+from rocline.analyses.curve.point import OperatingPoint
+from rocline.analyses.curve.roc import Roc
+from rocline.analyses.groups.breakdown import Breakdown, break_down, reasons
+from rocline.analyses.groups.equality_test import GroupTest, equal_aucs_test
+from rocline.errors import InputError, option
+from rocline.inference.design import row_amounts
+from rocline.inference.estimate import to_level
+from rocline.inputs.sample import Options
+from rocline.phrasing import cell, listed
+from rocline.results import Table, Tabular, plain, read_only
+from rocline.sections import Section
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Weighting = Literal["cases", "positives", "pairs", "equal"]
+
+
+def grouped(
+    y_true: Any,
+    y_score: Any,
+    by: Any,
+    *,
+    threshold: Any = None,
+    level: float = 0.95,
+    **options: Unpack[Options],
+) -> Grouped:
+    """A table with a row per group. It takes the options of `roc`.
+
+    Args:
+        by: A column, or several as a mapping of name to column, a frame or a list.
+        threshold: Where to give each group's rates. By default, Youden's cutoff of all rows.
+        level: The confidence level of the limits.
+
+    >>> table = grouped([1, 0, 1, 0, 0], [0.9, 0.2, 0.5, 0.7, 0.1], ["b", "b", "a", "a", "a"])
+    >>> table.groups.tolist(), table.auc.tolist()
+    (['a', 'b'], [0.5, 1.0])
+    """
+    breakdown = break_down(y_true, y_score, by, "by", options)
+    given = None if threshold is None else breakdown.pooled.at(threshold)
+    return Grouped(breakdown, given, to_level(level))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Grouped(Tabular):
+    """It reads like its `table`: `result.auc`, `result["n_pos"]`, `result.to_pandas()`."""
+
+    _breakdown: Breakdown
+    _given_point: OperatingPoint | None
+    level: float
+
+    @property
+    def groups(self) -> NDArray[Any]:
+        """The groups in order; tuples if there are several grouping columns."""
+        return self._breakdown.names
+
+    @property
+    def auc(self) -> NDArray[np.float64]:
+        """The AUC of each group; NaN where the `reason` column says that a class is lacking."""
+        return read_only(self._breakdown.metrics.auc)
+
+    @property
+    def key_names(self) -> tuple[str, ...]:
+        """The columns of `table` that name the group: "group", or one per grouping column."""
+        return self.table.columns[: len(self._breakdown.groups.keys)]
+
+    @cached_property
+    def table(self) -> Table:
+        """Counts, AUC with limits, Gini, KS, rates at the shared threshold, and any `reason`."""
+        breakdown = self._breakdown
+        metrics = breakdown.columns(self.level) | self._rates()
+        metrics["reason"] = reasons(breakdown.metrics.cases)
+        keys = breakdown.groups.keys
+        columns: dict[str, NDArray[Any]] = {}
+        for key in keys:
+            name = key.name if len(keys) > 1 else "group"
+            while name in metrics or name in columns or name == "notes":
+                name += "_"
+            columns[name] = key.column
+        return Table(columns | metrics, self.notes)
+
+    @property
+    def pooled(self) -> Roc:
+        """The curve of all rows together, which also credits differences between groups."""
+        return self._breakdown.pooled
+
+    @property
+    def pooled_auc(self) -> float:
+        return self.pooled.auc
+
+    @cached_property
+    def point(self) -> OperatingPoint:
+        """The shared threshold, with its metrics for all rows together."""
+        return self._given_point or self.pooled.cutoff()
+
+    @cached_property
+    def curves(self) -> CurvesByName:
+        """The curve of each group that holds both classes."""
+        return self._breakdown.curves()
+
+    def mean_auc(self, weighting: Weighting = "cases") -> float | None:
+        """The mean AUC of the groups that hold both classes, or None if none does.
+
+        Groups count by their "cases" (the group AUC of recommender systems), by their
+        "positives", by their "pairs" of a positive and a negative, or all "equal".
+        """
+        scored = self._breakdown.scored
+        pos, neg = self._breakdown.metrics.weight.compress(scored, axis=1)
+        weights = {"cases": pos + neg, "positives": pos, "pairs": pos * neg}
+        weights["equal"] = np.ones(len(pos))
+        if weighting not in weights:
+            raise InputError(
+                f"{option('weighting', repr(weighting))} is none of {listed(list(weights))}."
+            )
+        return mean(self.auc[scored], weights[weighting]) if len(pos) else None
+
+    @cached_property
+    def test(self) -> GroupTest:
+        """The test that all groups have the same AUC."""
+        return equal_aucs_test(self._breakdown.metrics)
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What was assumed, left out or looks suspect."""
+        return self._breakdown.notes("group")
+
+    def plot(
+        self, ax: Axes | None = None, *, kind: Literal["forest", "trend"] | None = None
+    ) -> Axes:
+        """Draw a forest plot or, if a grouping column holds dates, a trend along it."""
+        from rocline.plotting.groups import draw_groups
+
+        limits = (self.table["low"], self.table["high"])
+        keys = self._breakdown.groups.keys
+        return draw_groups(ax, keys, self.auc, limits, self.mean_auc(), self.level, kind)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "table":
+            raise AttributeError(name)
+        return getattr(self.table, name)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self.table[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.table)
+
+    def __len__(self) -> int:
+        return len(self.auc)
+
+    def _rates(self) -> dict[str, NDArray[np.float64]]:
+        breakdown = self._breakdown
+        rows = breakdown.rows
+        # An infinite score meets an infinite threshold, unless the cutoff calls no row at all.
+        any_called = self.point.tpr or self.point.fpr
+        reached = self.pooled._counts.point_at(self.point.threshold) if any_called else 0
+        cells = 4 * breakdown.group + 2 * rows.positive.view(np.uint8) + (rows.point <= reached)
+        amounts = row_amounts(rows)
+        tn, fp, fn, tp = np.bincount(cells, amounts, 4 * len(self)).reshape(-1, 4).T
+        with np.errstate(invalid="ignore"):
+            rates = {"tpr": tp / (tp + fn), "fpr": fp / (fp + tn)}
+        return rates | {"called": (tp + fp) / ((tp + fp) + (fn + tn))}
+
+    def _fields(self) -> dict[str, Any]:
+        return {
+            "by": [key.name for key in self._breakdown.groups.keys],
+            "level": self.level,
+            "mean_auc": self.mean_auc(),
+            "pooled_auc": self.pooled.auc,
+            "threshold": plain(self.point.threshold),
+            "test": self.test,
+            "table": self.table,
+            "notes": self.notes,
+        }
+
+    def sections(self, score: str = "score") -> Iterator[Section]:
+        noun = ", ".join(key.name for key in self._breakdown.groups.keys)
+        yield auc_section(
+            f"{score} by group", noun, self._breakdown.name_of, self.table, self.level
+        ).saying(
+            "Sensitivity and specificity are at the shared cutoff, "
+            f"{self.point.condition_on(score)}.",
+            f"Mean AUC, weighted by cases: {cell(self.mean_auc())}; "
+            f"pooled AUC {cell(self.pooled_auc)}.",
+            f"{self.test.sentence}.",
+        )

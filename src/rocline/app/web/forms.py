@@ -1,0 +1,127 @@
+"""Read what the page sends, and say what is wrong with it in the page's own words."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Collection, Iterator
+from typing import Any, TypeVar
+
+from rocline.app.points import one_rate
+from rocline.errors import InputError
+
+T = TypeVar("T")
+
+_CONTROLS = {
+    "percent": "Values are percentages",
+    "specificity": "First list is specificity",
+    "label": "Label",
+    "pos_label": "Positive class",
+    "positive": "Positive class",
+    "score": "Scores",
+    "scores": "Scores",
+    "direction": "Direction",
+    "order": "Order of ratings",
+    "by": "Groups",
+    "decimal": "Decimal mark",
+    "positives": "Count of positives",
+    "negatives": "Count of negatives",
+    "total": "Count of all cases",
+    "period": "Group dates by",
+    "multiclass": "Each class in turn",
+    "weight": "Sampling weights",
+    "sample_weight": "Sampling weights",
+    "cost_fp": "Cost of a false alarm",
+    "cost_fn": "Cost of a miss",
+    "min_sensitivity": "Least sensitivity",
+    "min_specificity": "Least specificity",
+}
+
+
+class FieldError(InputError):
+    """Bad input that the page shows beside one of its fields."""
+
+    field = ""
+
+    @classmethod
+    def at(cls, field: str, message: str) -> FieldError:
+        error = cls(message)
+        error.field = field
+        return error
+
+
+@contextlib.contextmanager
+def blaming(field: str) -> Iterator[None]:
+    """Attach any bad input inside the block to `field`."""
+    try:
+        yield
+    except FieldError:
+        raise
+    except InputError as error:
+        raise FieldError.at(field, error.marked) from None
+
+
+def problem(error: InputError) -> dict[str, str]:
+    """An error as the page shows it: options go by the names of their controls."""
+
+    def control(name: str, _value: str) -> str:
+        return f"“{_CONTROLS.get(name, name.replace('_', ' ').capitalize())}”"
+
+    field = error.field if isinstance(error, FieldError) else ""
+    return {"field": field, "message": error.spelled(control)}
+
+
+class Form:
+    """A JSON object from the page. An absent entry reads as empty."""
+
+    def __init__(self, entries: Any) -> None:
+        if not isinstance(entries, dict):
+            raise malformed("request")
+        self._entries = entries
+
+    def text(self, name: str) -> str:
+        return self._entry(name, "")
+
+    def choice(self, name: str, choices: Collection[str]) -> str:
+        if self.text(name) not in choices:
+            raise malformed(name)
+        return self.text(name)
+
+    def flag(self, name: str) -> bool:
+        return self._entry(name, False)
+
+    def whole(self, name: str) -> int:
+        return self._entry(name, 0)
+
+    def texts(self, name: str) -> tuple[str, ...]:
+        return tuple(Form({name: item}).text(name) for item in self._entry(name, list[Any]()))
+
+    def part(self, name: str) -> Form:
+        return Form(self._entries.get(name, {}))
+
+    def parts(self, name: str) -> list[Form]:
+        return [Form(item) for item in self._entry(name, list[Any]())]
+
+    def rate(self, name: str, title: str, *, percent: bool = False) -> float | None:
+        """One typed rate, such as 0.12 or 12%; None if the field is empty."""
+        text = self.text(name).strip()
+        if not text:
+            return None
+        with blaming(name):
+            return one_rate(text, title, percent=percent)
+
+    def prevalence(self, *, percent: bool = False) -> float | None:
+        """The typed share of positives, if there is one."""
+        rate = self.rate("prevalence", "Prevalence", percent=percent)
+        if rate in (0, 1):
+            raise FieldError.at("prevalence", "Prevalence must lie between 0 and 100%, as in 10%.")
+        return rate
+
+    def _entry(self, name: str, empty: T) -> T:
+        value = self._entries.get(name, empty)
+        if type(value) is not type(empty):
+            raise malformed(name)
+        return value
+
+
+def malformed(name: str) -> InputError:
+    return InputError(f"The page sent a malformed {name}. Reload it.")

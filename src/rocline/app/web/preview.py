@@ -1,0 +1,89 @@
+"""Show the start of a table, and suggest a part for each column."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from rocline.app.web.blocks import Block
+from rocline.app.web.pasted import lists_in
+from rocline.errors import InputError
+from rocline.examples import EXAMPLES
+from rocline.inputs.labels import infer_positive
+from rocline.io.layout.choice import Layout, UnclearLayout, choose_layout
+from rocline.io.layout.summaries import ColumnSummary, describe_columns
+from rocline.io.reader import Source
+from rocline.phrasing import counted
+
+MOST_COLUMNS = 2_000
+_ROWS_SHOWN = 4
+_LONGEST_CELL = 60
+
+
+def preview(source: Source, content: bytes) -> Block:
+    """Columns, first rows and suggested choices; or the two lists, for a table of points."""
+    if len(source.columns) > MOST_COLUMNS:
+        raise InputError(
+            f"The table has {len(source.columns):,} columns, and the calculator shows up to "
+            f"{MOST_COLUMNS:,}. Keep the ones that you need, or use “rocline analyze”."
+        )
+    columns = describe_columns(source)
+    layout = _likeliest_layout(source)
+    if layout.shape == "points":
+        return {"points": lists_in(source, layout)}
+    suggested: dict[str, Any] = {
+        "sheet": source.sheet or "",
+        "shape": layout.shape,
+        "label": layout.label,
+        "positives": layout.positives,
+        "negatives": layout.negatives,
+        "total": layout.total,
+        "scores": layout.scores,
+        "lower": (),
+        "by": (),
+        "multiclass": True,
+    }
+    if layout.shape == "cases":
+        suggested |= _class_scores(columns)
+    for example in EXAMPLES.values():
+        if len(content) == example.path.stat().st_size and content == example.path.read_bytes():
+            suggested |= example.options
+    rows = source.estimated_rows
+    size = (
+        counted(rows, "row") if source.previews_all else f"about {int(float(f'{rows:.2g}')):,} rows"
+    )
+    return {
+        "sheets": source.sheets,
+        "size": f"{size}, {counted(len(columns), 'column')}",
+        "columns": [_column(column) for column in columns],
+        "rows": [[cell[:_LONGEST_CELL] for cell in row] for row in source.preview(_ROWS_SHOWN)],
+        "suggested": suggested,
+    }
+
+
+def _likeliest_layout(source: Source) -> Layout:
+    try:
+        return choose_layout(source)
+    except UnclearLayout as doubt:
+        return doubt.suggestion or Layout("cases")
+
+
+def _class_scores(columns: Sequence[ColumnSummary]) -> dict[str, Any]:
+    """A label of three or more classes that each have a column of their name, if there is one."""
+    numeric = {column.name for column in columns if column.kind == "number"}
+    for column in columns:
+        if len(column.levels) > 2 and numeric.issuperset(column.levels):
+            return {"label": column.name, "scores": column.levels}
+    return {}
+
+
+def _column(column: ColumnSummary) -> Block:
+    positive = infer_positive(column.levels)
+    return {
+        "name": column.name,
+        "numeric": column.kind == "number",
+        "classes": column.levels,
+        "positive": None if positive is None else column.levels[positive],
+        "can_score": column.kind == "number" or len(column.levels) > 1,
+        "can_group": column.plausible_group or (column.kind == "text" and not column.is_identifier),
+    }

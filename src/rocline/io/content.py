@@ -1,0 +1,109 @@
+"""The bytes of a file or an upload, unpacked and cut at line ends."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import os
+import zlib
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import IO
+
+from rocline.errors import InputError
+from rocline.io.limits import LONGEST_ROW, megabytes
+
+FIRST_PIECE = 1 << 18
+PIECE = 1 << 23
+# Unpacking reads ahead, so the end of the file is not yet the end of its text.
+_ALMOST_ALL = 0.999
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_SAVE_AS_UTF8 = 'Save it as "CSV UTF-8" or as an XLSX workbook.'
+
+
+class Content:
+    """Bytes that can be read any number of times."""
+
+    def __init__(self, data: str | os.PathLike[str] | bytes, most_bytes: int | None) -> None:
+        self.most_bytes = most_bytes
+        self.stored = data if isinstance(data, bytes) else _stored(Path(data))
+        with self.opened() as file:
+            self.start = file.read(8)
+            self.size = file.seek(0, os.SEEK_END)
+
+    @contextlib.contextmanager
+    def opened(self) -> Iterator[IO[bytes]]:
+        stored = self.stored
+        try:
+            with io.BytesIO(stored) if isinstance(stored, bytes) else stored.open("rb") as file:
+                yield file
+        except (OSError, EOFError, zlib.error) as error:
+            cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
+            raise InputError(f"The file cannot be read: {cause}.") from None
+
+    def pieces(self) -> Generator[tuple[bytes, float], None, None]:
+        """Whole lines, each ending in a bare line feed, and the share of the file read so far."""
+        with self.opened() as file:
+            stream = _unpacked(file) if self.start.startswith(b"\x1f\x8b") else file
+            rest = stream.read(len(_BYTE_ORDER_MARK)).removeprefix(_BYTE_ORDER_MARK)
+            size = FIRST_PIECE
+            while more := stream.read(size):
+                if self.most_bytes is not None and stream.tell() > self.most_bytes:
+                    raise too_large(self.most_bytes)
+                # A final carriage return may be the first half of a line end.
+                end = max(more.rfind(b"\n"), more.rfind(b"\r", 0, -1)) + 1
+                if len(more) < size:
+                    rest += more
+                    break
+                if end:
+                    piece, rest = rest + memoryview(more)[:end], more[end:]
+                    yield _with_line_feeds(piece), min(file.tell() / self.size, _ALMOST_ALL)
+                elif len(rest := rest + more) > LONGEST_ROW:
+                    raise InputError(
+                        f"A line is longer than the limit of {megabytes(LONGEST_ROW)}. "
+                        "Save the table with one row on each line."
+                    )
+                size = PIECE
+            if rest:
+                yield _with_line_feeds(rest), 1.0
+
+
+def decoded(piece: bytes, lines_before: int) -> str:
+    try:
+        return piece.decode()
+    except UnicodeDecodeError as error:
+        line = lines_before + piece.count(b"\n", 0, error.start) + 1
+        raise InputError(f"The file is not UTF-8 text (see line {line}). {_SAVE_AS_UTF8}") from None
+
+
+def too_large(limit: int) -> InputError:
+    return InputError(
+        f"Unpacked, the file is larger than the limit of {megabytes(limit)}. "
+        "Save only the columns that you need, or save it as Parquet."
+    )
+
+
+def _stored(path: Path) -> Path | bytes:
+    try:
+        if path.is_fifo():  # can be read only once
+            return path.read_bytes()
+        if path.is_file():
+            return path.absolute()
+        exists = path.exists()
+    except OSError as error:
+        raise InputError(f"The file cannot be read: {error.strerror}.") from None
+    if exists:
+        raise InputError("This is a folder or a device. Name a file.")
+    raise InputError("There is no such file. Check the name and the folder.")
+
+
+def _unpacked(file: IO[bytes]) -> io.BufferedIOBase:
+    import gzip
+
+    return gzip.GzipFile(fileobj=file)
+
+
+def _with_line_feeds(piece: bytes) -> bytes:
+    if b"\r" in piece:
+        piece = piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return piece if piece.endswith(b"\n") else piece + b"\n"

@@ -1,0 +1,106 @@
+"""Code the cells of a column of classes, groups or ratings."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rocline.errors import InputError
+from rocline.inputs.column import Column, extremes
+from rocline.io.grid import Coded, Numbering, RawColumn, RowNumbers
+from rocline.io.spelling import (
+    is_missing_label,
+    is_spreadsheet_error,
+    label_key,
+    quoted,
+    text_of,
+    tidy,
+)
+from rocline.phrasing import listed
+
+_MISSING, _FAULTY = -1, -2
+
+
+class LabelCoder:
+    """Gives a label the same code in every block, however it is spelled."""
+
+    plain = None
+
+    def __init__(self, name: str, place: int, numbering: Numbering) -> None:
+        self.name = name
+        self.place = place
+        self._numbering = numbering
+        self._levels: list[Any] = []
+        self._code_of_spelling: dict[str, int] = {}
+        self._code_of_key: dict[Any, int] = {}
+        self._respelled: dict[str, str] = {}
+
+    def parse(self, cells: RawColumn, rows: RowNumbers) -> Column:
+        places, spellings = cells if isinstance(cells, Coded) else _coded(cells)
+        known = self._code_of_spelling
+        table = [known[text] if text in known else self._add(text) for text in spellings]
+        codes = np.array(table, np.int8 if len(self._levels) < 128 else np.int32).take(places)
+        if _FAULTY in table and (faulty := codes == _FAULTY).any():
+            first = int(faulty.argmax())
+            raise InputError(
+                f"{self._numbering.cell(rows[first], self.name)} holds the spreadsheet error "
+                f"{quoted(spellings[places[first]])}. Repair the formula, or empty the cell to "
+                "leave the row out."
+            )
+        if _MISSING in table and (absent := codes == _MISSING).any():
+            return Column(np.maximum(codes, 0), absent, self._levels)
+        return Column(codes, None, self._levels)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if not self._respelled:
+            return ()
+        spellings, levels = list(self._respelled), list(dict.fromkeys(self._respelled.values()))
+        return (f"In column {self.name!r}, read {listed(spellings, 4)} as {listed(levels, 4)}.",)
+
+    def _add(self, text: str) -> int:
+        if is_missing_label(text):
+            code = _MISSING
+        elif is_spreadsheet_error(text):
+            code = _FAULTY
+        else:
+            key = label_key(text)
+            level = tidy(text) if isinstance(key, str) else key
+            code = self._code_of_key.setdefault(key, len(self._levels))
+            if code == len(self._levels):
+                self._levels.append(level)
+            elif level != self._levels[code]:
+                self._respelled[str(level)] = self._levels[code]
+        self._code_of_spelling[text] = code
+        return code
+
+
+def _coded(cells: list[Any] | Column) -> Coded:
+    if isinstance(cells, list):
+        # Mixed types are spelled first, since True equals 1 and lists have no hash.
+        alike = set(map(type, cells)) in ({str}, {int}, {float}, {bool})
+        keys = cells if alike else list(map(text_of, cells))
+        place_of = {key: place for place, key in enumerate(dict.fromkeys(keys))}
+        places = np.fromiter(map(place_of.__getitem__, keys), np.intp, len(keys))
+        return Coded(places, list(map(text_of, place_of)))
+    low, high = extremes(cells.values)
+    if high - low == 1 and (is_high := cells.values == high).sum() + (
+        cells.values == low
+    ).sum() == len(is_high):
+        distinct, places = np.array([low, high], cells.values.dtype), is_high.view(np.uint8)
+    else:
+        distinct, places = np.unique(cells.values, return_inverse=True)
+    texts = distinct.astype(str).tolist()
+    if cells.absent is None:
+        return Coded(places, texts)
+    return Coded(np.where(cells.absent, len(texts), places), [*texts, ""])
+
+
+def match_label(text: str, column: Column) -> Any:
+    """The level of `column` that typed `text` stands for or, if there is none, its own value."""
+    key = label_key(text)
+    for level in column.levels or ():
+        if label_key(text_of(level)) == key:
+            return level
+    return tidy(text) if isinstance(key, str) else key

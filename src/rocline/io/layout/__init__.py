@@ -1,0 +1,1 @@
+"""Work out what the columns of a table hold."""

@@ -1,0 +1,174 @@
+"""Turn the cells of one column into numbers, or say which cell is not one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from rocline.errors import InputError, option
+from rocline.inputs.column import Column
+from rocline.inputs.notation import LIMIT_SIGNS, Written, is_number, written
+from rocline.io.exact import WHOLE_FLOATS_END, exceeds_float, to_decimals, to_numbers
+from rocline.io.grid import SAMPLE_ROWS, Coded, Numbering, Plain, RawColumn, RowNumbers
+from rocline.io.spelling import is_missing_number, is_spreadsheet_error, quoted, text_of
+
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+_MARK_NAMES = {mark: name for name, mark in DECIMAL_MARKS.items()}
+_PLAIN = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?")
+_TYPED = (int, float, Decimal)
+
+
+class NumberParser:
+    """Remembers from block to block how its column writes numbers.
+
+    A spelling such as 1,234 is a decimal only where other numbers show the same decimal mark,
+    and a thousand only where the column also has one such as 1,234.5 or 1,234,567.
+    """
+
+    def __init__(
+        self, name: str, place: int, numbering: Numbering, stated_mark: str, usual_mark: str
+    ) -> None:
+        self.name = name
+        self.place = place
+        self._numbering = numbering
+        self._mark = stated_mark
+        self._usual_mark = usual_mark
+        self._groups_thousands = bool(stated_mark)
+        self._mark_shown_by = f"{option('decimal', repr(_MARK_NAMES.get(stated_mark)))} was given"
+        self._missing = {"NA"}
+        self._has_percent = False
+        self.exceeds_floats = False
+        self.keeps_decimals = False
+
+    @property
+    def plain(self) -> Plain | None:
+        return (
+            None if self._has_percent or self.keeps_decimals else Plain(self._mark, self._missing)
+        )
+
+    def parse(self, cells: RawColumn, rows: RowNumbers) -> Column:
+        if isinstance(cells, Column):
+            return cells
+        if isinstance(cells, Coded):
+            # Each spelling is judged once, in the order of the rows where they first stand.
+            firsts = np.sort(np.unique(cells.values, return_index=True)[1])
+            used = cells.values[firsts]
+            places = np.zeros(len(cells.texts), np.intp)
+            places[used] = np.arange(len(used))
+            distinct = [cells.texts[code] for code in used.tolist()]
+            return self.parse(distinct, np.asarray(rows)[firsts]).take(places[cells.values])
+        if set(map(type, cells)) <= {float, type(None)}:
+            return _from_floats(cells)
+        texts: list[str] = []
+        twofold: dict[int, Written] = {}
+        for place, cell in enumerate(cells):
+            if type(cell) in _TYPED:
+                texts.append(text_of(cell))
+            elif self._mark == "." and type(cell) is str and _PLAIN.fullmatch(cell):
+                texts.append(cell)
+            elif number := written(text_of(cell)):
+                texts.append(number.plain)
+                self._has_percent |= number.percent
+                if number.otherwise:
+                    twofold[place] = number
+                elif number.mark:
+                    self._learn(number, cell, rows[place])
+            elif is_missing_number(text_of(cell)):
+                texts.append("nan")
+                self._missing.add(text_of(cell))
+            else:
+                raise self._not_a_number(cells, place, rows[place])
+        if twofold and not self._mark:
+            self._assume_mark(texts, twofold, cells, rows)
+        for place, number in twofold.items():
+            if number.mark != self._mark:
+                if not self._groups_thousands:
+                    raise self._ambiguous(number, cells[place], rows[place])
+                texts[place] = number.otherwise
+        if self._has_percent:
+            self._require_percent_signs(texts, cells, rows)
+        self.exceeds_floats |= any(map(exceeds_float, texts[:: len(texts) // SAMPLE_ROWS + 1]))
+        return to_decimals(texts) if self.keeps_decimals else to_numbers(texts)
+
+    def _learn(self, number: Written, cell: str, row: int) -> None:
+        if not self._mark:
+            self._settle(number.mark, cell, row)
+        elif number.mark != self._mark:
+            raise InputError(
+                f"{self._holds(row, cell)}, which needs a decimal {_MARK_NAMES[number.mark]}, "
+                f"but {self._mark_shown_by}. Use one decimal mark throughout the column."
+            )
+        self._groups_thousands |= number.grouped
+
+    def _settle(self, mark: str, cell: str, row: int) -> None:
+        self._mark = mark
+        self._mark_shown_by = f"{self._numbering.noun} {row} holds {quoted(cell)}"
+
+    def _assume_mark(
+        self, texts: list[str], twofold: dict[int, Written], cells: Sequence[Any], rows: RowNumbers
+    ) -> None:
+        place, number = next(iter(twofold.items()))
+        # Where every cell has three digits after a point, both readings rank alike.
+        uniform = len(twofold) == len(texts) - texts.count("nan")
+        # But 12.000 and 4.000 would pass for small counts.
+        uniform &= not all(other.plain.endswith("000") for other in twofold.values())
+        if number.mark == (self._usual_mark or ("." if uniform else "")):
+            self._settle(number.mark, cells[place], rows[place])
+
+    def _require_percent_signs(
+        self, texts: list[str], cells: Sequence[Any], rows: RowNumbers
+    ) -> None:
+        for text, cell, row in zip(texts, cells, rows, strict=True):
+            if abs(float(text)) > 1 and text_of(cell).rstrip()[-1] not in "%\uff05":
+                raise InputError(
+                    f"{self._holds(row, cell)}, but other cells of the column are percentages. "
+                    "Write a % sign in all of them or in none."
+                )
+
+    def _holds(self, row: int, cell: Any) -> str:
+        return f"{self._numbering.cell(row, self.name)} holds {quoted(cell)}"
+
+    def _ambiguous(self, number: Written, cell: str, row: int) -> InputError:
+        other = "." if number.mark == "," else ","
+        as_decimal, as_whole = (
+            option("decimal", repr(_MARK_NAMES[mark])) for mark in (number.mark, other)
+        )
+        return InputError(
+            f"{self._holds(row, cell)}, which is ambiguous: it could be {number.plain} or "
+            f"{number.otherwise}. Use {as_decimal} for the first or {as_whole} for the second."
+        )
+
+    def _not_a_number(self, cells: Sequence[Any], place: int, row: int) -> InputError:
+        text = text_of(cells[place]).strip()
+        remedy = "Correct it, or empty the cell to leave the row out."
+        if is_spreadsheet_error(text):
+            remedy = "Repair the formula, or empty the cell to leave the row out."
+        elif is_number(text.lstrip(LIMIT_SIGNS)):
+            remedy = (
+                "For a result beyond a detection limit, enter one number beyond all measured "
+                "values, the same in each such row."
+            )
+        elif is_number(re.split(r"[(\[\u00b1]", text)[0]):
+            remedy = "Keep only the number, without its interval or remark."
+        elif text.casefold() == self.name.casefold():
+            remedy = "It repeats the header: delete the row."
+        elif not any(is_number(text_of(cell)) for cell in cells[:SAMPLE_ROWS]):
+            remedy = (
+                "If the column holds ratings, list them from the lowest score to the highest "
+                f"with {option('order')}."
+            )
+        return InputError(f"{self._holds(row, text)}, which is not a number. {remedy}")
+
+
+def _from_floats(cells: Sequence[float | None]) -> Column:
+    """Spreadsheets store whole numbers as floats too."""
+    values = np.array(cells, np.float64)
+    absent = np.isnan(values)
+    filled = np.where(absent, 0, values)
+    if ((filled == np.floor(filled)) & (np.abs(filled) <= WHOLE_FLOATS_END)).all():
+        return Column(filled.astype(np.int64), absent if absent.any() else None)
+    return Column(values)

@@ -1,0 +1,1 @@
+"""Write tables and files safely."""

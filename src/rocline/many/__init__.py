@@ -1,1 +1,0 @@
-"""Many classes, groups, folds and markers at once."""

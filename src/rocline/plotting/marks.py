@@ -1,0 +1,78 @@
+"""Mark operating points on a curve."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from matplotlib.axes import Axes
+
+from rocline.plotting.style import INK, SMALL_TEXT, as_text
+
+_SHAPES = "osD^vP"
+_RULE_ID, _CAPTION_ID = "rule-", "threshold-"
+
+
+class Marked(Protocol):
+    """What a figure needs of an operating point."""
+
+    @property
+    def rule(self) -> str: ...
+    @property
+    def threshold(self) -> Any: ...
+    @property
+    def condition(self) -> str: ...
+    @property
+    def fpr(self) -> float: ...
+    @property
+    def tpr(self) -> float: ...
+
+
+def mark(ax: Axes, point: Marked, x: Sequence[float], y: Sequence[float], colour: Any) -> None:
+    """Draw a marker whose shape the legend explains, once for each rule."""
+    name = textwrap.fill(point.rule[0].upper() + point.rule[1:], 30)
+    rules = [line.get_label() for line in ax.lines if (line.get_gid() or "").startswith(_RULE_ID)]
+    place = rules.index(name) if name in rules else len(rules)
+    look: dict[str, Any] = {
+        "marker": _SHAPES[place % len(_SHAPES)],
+        "linestyle": "None",
+        "markerfacecolor": "white",
+        "markeredgewidth": 1.5,
+        "markersize": 6.5,
+    }
+    if name not in rules:
+        ax.plot([], [], color=INK, label=name, gid=f"{_RULE_ID}{place}", **look)
+    # Earlier rules stay on top, and later ones grow, so that two at one point both show.
+    shared = sum(line.get_xydata().tolist() == [[x[0], y[0]]] for line in ax.lines)  # type: ignore[union-attr]
+    look["markersize"] += 5 * shared
+    ax.plot(x, y, color=colour, zorder=4 - place / 100, **look)
+
+
+def caption(ax: Axes, point: Marked, x: float, y: float, *, below: bool) -> None:
+    """Write a point's threshold beside it, on the side that the curve leaves free."""
+    if point.threshold is None:
+        return
+    text = point.condition.removeprefix("score ")
+    if isinstance(point.threshold, float) and len(text) > 10:
+        text = f"{text[:2]} {point.threshold:.4g}"
+    text = as_text(text.replace(">=", "≥", 1).replace("<=", "≤", 1))
+    if any(old.get_text() == text for old in ax.texts):
+        return
+    ax.annotate(
+        text,
+        (x, y),
+        xytext=(7, -7 if below else 7),
+        textcoords="offset points",
+        verticalalignment="top" if below else "bottom",
+        fontsize=SMALL_TEXT,
+        color=INK,
+        gid=f"{_CAPTION_ID}{len(ax.texts)}",
+    )
+
+
+def remove_captions(ax: Axes) -> None:
+    """In an overlay, thresholds would collide and could belong to any curve."""
+    for text in list(ax.texts):
+        if (text.get_gid() or "").startswith(_CAPTION_ID):
+            text.remove()

@@ -1,0 +1,153 @@
+"""The data view's requests: the same answers as the command line, kept private and bounded."""
+
+import gzip
+import json
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import rocline
+from rocline.app.cli import main
+from rocline.app.web import uploads
+from rocline.examples import EXAMPLES
+
+CANCER = EXAMPLES["breast-cancer"].path
+CHOICES = {"shape": "cases", "label": "malignant", "scores": ["radius", "texture"]}
+SETTINGS = {"min_sensitivity": "95%", "min_specificity": "0.99", "cost_fp": "1", "cost_fn": "5"}
+
+
+def upload(client, content, name="table.csv"):
+    return client.post("api/uploads", params={"name": name}, content=content).json()
+
+
+def form(held, choices=CHOICES, curve=0, **cutoff):
+    cutoff = SETTINGS | {"rule": "balanced"} | cutoff
+    return held | {"choices": choices, "curve": curve, "cutoff": cutoff}
+
+
+@pytest.fixture
+def held(client):
+    held = upload(client, CANCER.read_bytes(), CANCER.name)
+    yield held
+    client.post("api/release", json=held)
+
+
+@pytest.mark.parametrize(
+    "cutoff",
+    [
+        {"rule": "balanced"},
+        {"rule": "screening", "prevalence": "2%"},
+        {"rule": "few-alarms"},
+        {"rule": "cost", "prevalence": "0.1"},
+        {"rule": "slider", "position": 200},
+        {"rule": "slider", "position": 10**6},
+        {"rule": "typed", "threshold": "20,5"},
+    ],
+)
+def test_page_command_report_and_library_agree(client, held, cutoff, tmp_path, monkeypatch):
+    asked = form(held, curve=1, **cutoff)
+    reply = client.post("api/threshold", json=asked).json()
+    monkeypatch.chdir(CANCER.parent)
+    arguments = [*shlex.split(reply["command"])[1:], "--json", "--report", tmp_path / "r.html"]
+    document = json.loads(CliRunner().invoke(main, list(map(str, arguments))).stdout)
+    saved, page = (
+        client.post("api/download", json=asked | {"file": f"report.{kind}"})
+        for kind in ("json", "html")
+    )
+    assert saved.json() == document
+    assert page.content == (tmp_path / "r.html").read_bytes()
+
+    rows, point = pd.read_csv(CANCER), document["curves"][1]["cutoff"]
+    curve = rocline.roc(rows.malignant, rows.texture)
+    expected = curve.at(float(reply["point"]["threshold"]))
+    for cell in ("tp", "fp", "fn", "tn"):
+        assert (
+            int(reply["point"]["matrix"][cell]["count"]) == point[cell] == getattr(expected, cell)
+        )
+    assert document["curves"][1]["auc"] == curve.auc
+    assert f"{curve.auc:.4f}" in page.text
+
+
+@pytest.mark.parametrize("key", EXAMPLES)
+def test_every_offered_file_of_an_example_downloads(client, key):
+    held = client.post("api/examples", json={"key": key}).json()
+    asked = form(held, dict(EXAMPLES[key].options))
+    offers = client.post("api/analysis", json=asked).json()["downloads"]
+    for offer in offers:
+        reply = client.post("api/download", json=asked | {"file": offer["files"][-1]["file"]})
+        assert (reply.status_code, len(reply.content) > 200) == (200, True), offer
+    assert len(offers) >= 5
+
+
+@pytest.mark.parametrize(
+    ("text", "choices"),
+    [
+        ("y,s\n0,1\n0,3\n1,2\n", {}),
+        ("y,s\n0,1\n0,1\n1,1\n1,1\n", {}),
+        ("y,s\n0,1\n0,2\n1,inf\n1,2\n", {"lower": ["s"]}),
+        ("y,s\n0,low\n0,mid\n1,mid\n1,very high\n", {"order": "low, mid, very high"}),
+        ("y,s,w\n0,1,.5\n0,3,2\n1,2,1\n1,4,3\n", {"weight": "w"}),
+        (
+            "s,p,n\n1,1,9\n2,4,5\n3,8,1\n",
+            {"label": "", "positives": "p", "negatives": "n", "shape": "grades"},
+        ),
+    ],
+)
+def test_every_slider_stop_of_an_odd_table(client, text, choices):
+    held, choices = upload(client, text), {"label": "y", "scores": ["s"]} | choices
+    assert client.post("api/analysis", json=form(held, choices)).json()["headline"]
+    points = []
+    for position in range(5):
+        asked = form(held, choices, rule="slider", position=position)
+        reply = client.post("api/threshold", json=asked | {"charts": ["curve", "precision"]})
+        points.append(reply.json()["point"]["on_roc"])
+    assert {tuple(points[0]), tuple(points[-1])} == {(0, 0), (1, 1)}
+    assert np.all(np.diff(sorted(points), axis=0) >= 0)
+
+
+@pytest.mark.parametrize(
+    ("cutoff", "field"),
+    [
+        ({"rule": "typed", "threshold": "-"}, "threshold"),
+        ({"rule": "cost", "cost_fn": "0"}, "cost_fn"),
+        ({"rule": "screening", "min_sensitivity": "120%"}, "min_sensitivity"),
+        ({"prevalence": "100%"}, "prevalence"),
+    ],
+)
+def test_a_problem_goes_to_its_field(client, held, cutoff, field):
+    assert client.post("api/threshold", json=form(held, **cutoff)).json()["field"] == field
+
+
+def test_a_table_is_known_only_by_its_token(client, held):
+    assert client.post("api/preview", json=held).json()["suggested"]["label"] == "malignant"
+    for token in ("", "0", CANCER.name, str(CANCER)):
+        assert client.post("api/preview", json={"upload": token}).status_code == 410
+    client.post("api/release", json=held)
+    assert client.post("api/preview", json=held).status_code == 410
+
+
+def test_no_request_names_a_path(client, held):
+    assert client.post("api/examples", json={"key": str(CANCER)}).status_code == 400
+    assert client.post("api/download", json=form(held) | {"file": str(CANCER)}).status_code == 400
+    path_as_table = upload(client, str(CANCER), str(CANCER))
+    assert "radius" not in client.post("api/preview", json=path_as_table).text
+
+
+def test_a_table_too_large_to_make_is_refused(client, held, monkeypatch):
+    asked = form(held) | {"file": "thresholds.csv"}
+    with monkeypatch.context() as costly:
+        costly.setattr("rocline.app.web.downloads._BYTES_PER_THRESHOLD", 10**9)
+        assert client.post("api/download", json=asked).status_code == 413
+    assert client.post("api/download", json=asked).text.startswith("score,threshold")
+
+
+def test_sizes_are_bounded(client, held, monkeypatch):
+    monkeypatch.setattr(uploads, "LARGEST_UPLOAD", 5000)
+    assert "takes files up to" in upload(client, b"0" * 5001)["message"]
+    packed = upload(client, gzip.compress(b"y,s\n" + b"0,1\n1,2\n" * 5000))
+    assert client.post("api/preview", json=packed).status_code == 400
+    monkeypatch.setattr(uploads, "MEMORY_BUDGET", 3_000_000)
+    assert "Other tables fill" in upload(client, b"y,s\n")["message"]

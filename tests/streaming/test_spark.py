@@ -1,0 +1,158 @@
+"""Real Spark, with two executor processes on the loopback interface."""
+
+import importlib.util
+import os
+import shutil
+import sys
+from decimal import Decimal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import Phase, given, settings
+
+import rocline
+from rocline import InputError
+
+from oracles.tables import cases, columns
+from support import require
+
+pytestmark = pytest.mark.filterwarnings("ignore:PySpark does not yet fully support:FutureWarning")
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    require(importlib.util.find_spec("pyspark") and shutil.which("java"), "needs PySpark and Java")
+    import pyspark
+    from pyspark.sql import SparkSession
+
+    folder = str(tmp_path_factory.mktemp("spark"))
+    environment = {
+        "PYSPARK_PYTHON": sys.executable,
+        "SPARK_HOME": shutil.copytree(
+            pyspark.__path__[0], f"{folder}/home", copy_function=os.symlink
+        ),
+        "SPARK_LOCAL_HOSTNAME": "localhost",
+        "SPARK_LOCAL_IP": "127.0.0.1",
+    }
+    quick_start = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+    config = {
+        "spark.driver.extraJavaOptions": quick_start,
+        "spark.executor.extraJavaOptions": quick_start,
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.driver.host": "127.0.0.1",
+        "spark.local.dir": folder,
+        "spark.log.level": "OFF",
+        "spark.master.rest.enabled": "false",
+        "spark.sql.shuffle.partitions": "2",
+        "spark.sql.warehouse.dir": folder,
+        "spark.task.maxFailures": "3",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in environment.items():
+            patch.setenv(name, value)
+        builder = SparkSession.builder.master("local-cluster[2,1,1024]").config(map=config)
+        with builder.getOrCreate() as session:
+            yield session
+
+
+def frame_of(spark, parts, folder):
+    for number, part in enumerate(parts):
+        pq.write_table(part, folder / f"{number}.parquet")
+    return spark.read.parquet(str(folder))
+
+
+@settings(max_examples=3, phases=[Phase.generate])
+@given(case=cases())
+def test_equals_the_result_in_memory(spark, case, assert_same, tmp_path_factory):
+    table, parts, options, amounts = case
+    frame = frame_of(spark, parts, tmp_path_factory.mktemp("parts"))
+    found = rocline.scan(frame, label="y", score="s", **options, **amounts)
+    assert_same(found, table["y"], table["s"], **options, **columns(table, amounts))
+
+
+def test_sorted_rows_with_one_score_on_half_and_tasks_that_fail(
+    spark, assert_same, tmp_path, monkeypatch
+):
+    from pyspark import TaskContext
+
+    from rocline.streaming import spark as driver
+
+    rng = np.random.default_rng(0)
+    ill = rng.random(400_000) < 0.3
+    scores = rng.normal(ill) * (rng.random(len(ill)) < 0.5)  # zeros of both signs
+    scores[:30] = [np.inf, -np.inf, np.nan] * 10
+    labels = pa.array(np.where(ill, "ill", "well"), mask=rng.random(len(ill)) < 0.01)
+    table = pa.table({"y": labels, "s": scores, "w": rng.random(len(ill))}).sort_by("s")
+    frame = frame_of(spark, [table[:150_000], table[:0], table[150_000:]], tmp_path)
+
+    def fail_part_way(batches):
+        for number, batch in enumerate(batches):
+            if number == 5 and TaskContext.get().attemptNumber() == 0:
+                (tmp_path / "_failed").touch()
+                raise RuntimeError("the first attempt fails")
+            yield batch
+
+    summaries, combine = [], driver.combine
+    monkeypatch.setattr(driver, "combine", lambda s, plan: summaries.extend(s) or combine(s, plan))
+    options = {"pos_label": "ill", "direction": "lower", "missing": "drop"}
+    frame = frame.mapInArrow(fail_part_way, frame.schema).withColumnRenamed("s", "a.`b`")
+    found = rocline.scan(frame, label="y", score="a.`b`", sample_weight="w", **options)
+
+    assert (tmp_path / "_failed").exists()
+    assert_same(found, table["y"], table["s"], sample_weight=table["w"], **options)
+    assert max(summary.n_scores for summary in summaries) < found.n_scores / 3
+    assert sum(len(summary.scores) for summary in summaries) < found.n_scores / 5
+
+
+def test_decimals_and_pair_counts_past_64_bits(spark, assert_same):
+    rows = [(n % 3 == 0, Decimal(n % 50) / 8, 10**9 + n) for n in range(200)]
+    frame = spark.createDataFrame(rows, "y boolean, s decimal(10, 3), f long")
+    found = rocline.scan(frame, label="y", score="s", frequency="f")
+    labels, scores, frequency = zip(*rows, strict=True)
+    assert found.n_pos * found.n_neg > 2**64
+    assert_same(found, labels, scores, frequency=frequency)
+
+
+def test_an_input_that_is_evaluated_again_to_other_rows(spark, assert_same, tmp_path, monkeypatch):
+    from rocline.streaming import spark as driver
+
+    changed, labels = tmp_path / "changed", np.arange(1000) % 2
+    first = np.arange(1000.0)
+    second = first + np.where(np.arange(1000) == 10, 2, 0)  # the same counts in every range
+
+    def rows(_):
+        yield pa.record_batch({"y": labels, "s": second if changed.exists() else first})
+
+    attempts, rank = [], driver._rank
+
+    def lose_the_cache_once(*arguments):
+        if not attempts:
+            changed.touch()
+            spark.catalog.clearCache()
+        attempts.append(True)
+        return rank(*arguments)
+
+    monkeypatch.setattr(driver, "_rank", lose_the_cache_once)
+    frame = spark.range(1, numPartitions=1).mapInArrow(rows, "y long, s double")
+    assert_same(rocline.scan(frame, label="y", score="s"), labels, second)
+    assert len(attempts) == 2
+    assert spark._jsparkSession.sharedState().cacheManager().isEmpty()
+
+
+@pytest.mark.parametrize(
+    ("label", "score", "message"),
+    [
+        ("id div 10 + id % 2", "id", "3 different labels"),
+        ("id % 2", "if(id % 5 = 3, null, id)", "in 4 rows.*'s', at row 3 of partition 0"),
+        ("id % 2", "string(id)", "partition 0: The column 's' holds text"),
+        ("id % 2", "array(id, id)", "vector_to_array"),
+    ],
+)
+def test_refusals_arrive_as_input_errors(spark, label, score, message):
+    frame = spark.range(20, numPartitions=2).selectExpr(f"{label} AS y", f"{score} AS s")
+    with pytest.raises(InputError, match=message):
+        rocline.scan(frame, label="y", score="s", pos_label=1)
