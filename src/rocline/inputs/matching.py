@@ -77,6 +77,23 @@ def match_names(names: Sequence[Any], classes: Sequence[Any]) -> list[Any] | Non
     return None
 
 
+def class_columns(names: Sequence[str], classes: Sequence[Any]) -> list[list[str]]:
+    """Each set of columns that is named after the classes alike, as "cat_prob" and "dog_prob" are.
+
+    The sets that cover the most classes, at least two, are given, each in the order of `names`.
+    """
+    words = {_spelled(label).casefold() for label in classes}
+    families: dict[tuple[str, str], dict[str, str]] = {}
+    for name in names:
+        text = name.strip().casefold()
+        for word in words:
+            for found in re.finditer(f"(?=({re.escape(word)}))", text):
+                around = text[: found.start(1)], text[found.end(1) :]
+                families.setdefault(around, {}).setdefault(word, name)
+    most = max(map(len, families.values()), default=0)
+    return [list(family.values()) for family in families.values() if len(family) == most > 1]
+
+
 def telling_parts(names: Sequence[Any]) -> list[str]:
     """The names without the start and end that they all share."""
     *_, shortest = _stems(names)

@@ -8,7 +8,9 @@ from typing import NamedTuple
 LIMIT_SIGNS = "<>=\u2264\u2265 "  # what comes before a result beyond a detection limit
 
 _LOOK_ALIKES = str.maketrans(
-    "\u2212\uff0d\uff0b\uff0e\uff0c\uff05\u00a0\u202f\u2009\u2019", "--+.,%   '", "\u200b\ufeff"
+    "\u2212\uff0d\uff0b\uff0e\u00b7\uff0c\uff05\u00a0\u202f\u2009\u2019",
+    "--+..,%   '",
+    "\u200b\ufeff",
 )
 _EXPONENT = r"(?P<exponent>[eE][+-]?\d{1,6})?"
 _NUMBER = re.compile(rf"(?P<sign>[+-]?)(?P<digits>[.,]?\d[\d.,' ]*?){_EXPONENT} ?(?P<percent>%?)")

@@ -6,11 +6,12 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from rocline.errors import InputError, option
-from rocline.inputs.containers import require_same_row_order
-from rocline.inputs.rates import DECIMALS, to_rates
+from rocline.inputs.containers import require_same_row_order, to_column
+from rocline.inputs.scores import to_scores
+from rocline.inputs.typed import DECIMALS, typed_rates
 from rocline.phrasing import counted
 
 
@@ -62,7 +63,7 @@ def to_points(fpr: Any, tpr: Any, *, percent: bool = False, specificity: bool = 
 
 def rates_in_range(data: Any, name: str, *, percent: bool = False) -> NDArray[np.float64]:
     """Rates from 0 to 1, or an error that names the first point outside."""
-    rates = to_rates(data, name, percent=percent) + 0.0
+    rates = np.asarray(_rates(data, name, percent), np.float64) + 0.0
     outside = (rates < 0) | (rates > 1)
     if not outside.any():
         return rates
@@ -80,6 +81,24 @@ def rates_in_range(data: Any, name: str, *, percent: bool = False) -> NDArray[np
 def complement(rates: NDArray[np.float64]) -> NDArray[np.float64]:
     """1 - rates in decimal arithmetic, so that 0.88 gives exactly the float 0.12."""
     return np.array([DECIMALS.subtract(1, Decimal(repr(rate))) for rate in rates.tolist()], float)
+
+
+def _rates(data: Any, name: str, percent: bool) -> ArrayLike:
+    if isinstance(data, str):
+        return typed_rates(data, name, percent)
+    column = to_column(data, name)
+    if (absent := column.missing()) is not None:
+        place = int(absent.argmax()) + 1
+        raise InputError(f"{name} of point {place} is missing. Fill it in or remove the point.")
+    if not len(column.values):
+        return []
+    if column.levels is not None:
+        return typed_rates([str(column.levels[code]) for code in column.values], name, percent)
+    values = to_scores(column, name).values
+    if percent or (values.dtype.kind == "f" and values.itemsize < 8):
+        # Through their decimal spelling, so that 7.2 gives the same float as 0.072.
+        return typed_rates(map(str, values), name, percent)
+    return values
 
 
 def _require_rising(

@@ -10,7 +10,7 @@ from rocline.app.web.blocks import Block
 from rocline.errors import InputError
 from rocline.inputs.column import Column
 from rocline.inputs.notation import is_number
-from rocline.inputs.rates import split_list
+from rocline.inputs.typed import typed_items
 from rocline.io.layout.choice import Layout, choose_layout
 from rocline.io.reader import Source, open_source
 
@@ -60,7 +60,7 @@ def _cells(line: str) -> list[str]:
     for separator in "\t;":
         if separator in line:
             return [cell.strip() for cell in line.split(separator)]
-    return [line] if _ONE_DECIMAL_COMMA.fullmatch(line.strip()) else split_list(line)
+    return [line] if _ONE_DECIMAL_COMMA.fullmatch(line.strip()) else typed_items(line, "The table")
 
 
 def _written(column: Column) -> Iterable[str]:
