@@ -135,3 +135,38 @@ def test_multilabel_takes_a_matrix_of_probabilities_per_label():
     tags, chances = np.eye(3)[LABELS], TENTHS / 10
     each = [np.c_[1 - column, column] for column in chances.T]
     assert rocline.multilabel(tags, each).auc() == pytest.approx(roc_auc_score(tags, chances))
+
+
+def with_gaps(rng, rows=200, share=0.4):
+    shared = rng.normal(size=(rows, 1))
+    tags = (rng.normal(shared, size=(rows, 3)) > [0, 0.5, 1]).astype(float)
+    scores = rng.normal(tags + shared)
+    return np.where(rng.random(tags.shape) < share, np.nan, tags), scores
+
+
+@pytest.mark.parametrize("container", [np.asarray, pd.DataFrame, np.ma.masked_invalid])
+def test_each_label_keeps_its_own_rows(container):
+    rng = np.random.default_rng(3)
+    (tags, scores), weights = with_gaps(rng), rng.integers(0, 4, 200)
+    scores[::9, 1] = np.nan
+    result = rocline.multilabel(container(tags), scores, missing="drop", sample_weight=weights)
+    for label in range(3):
+        own = rocline.roc(tags[:, label], scores[:, label], missing="drop", sample_weight=weights)
+        found = [result.table[name][label] for name in ("n_pos", "n_neg", "auc", "low")]
+        assert found == pytest.approx([own.n_pos, own.n_neg, own.auc, own.auc_interval().low])
+    cells = {"missing": "drop", "sample_weight": weights.repeat(3)}
+    pooled = rocline.roc_auc(tags.ravel(), scores.ravel(), **cells)
+    assert result.auc(average="micro") == pytest.approx(pooled)
+    assert any("own rows" in note for note in result.notes)
+    with pytest.raises(InputError, match="missing"):
+        rocline.multilabel(container(tags), scores)
+
+
+def test_averages_with_gaps_vary_as_their_variance_says():
+    rng = np.random.default_rng(4)
+    results = [rocline.multilabel(*with_gaps(rng), missing="drop") for _ in range(300)]
+    for kind in KINDS[:3]:
+        values, errors = np.transpose(
+            [(e.value, e.se) for r in results for e in [r.auc_interval(*kind)]]
+        )
+        assert errors.mean() == pytest.approx(values.std(), rel=0.12)

@@ -3,9 +3,14 @@
 import pytest
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_classification
+from sklearn.ensemble import BaggingClassifier, StackingClassifier
+from sklearn.feature_selection import RFE
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 import rocline
@@ -47,3 +52,30 @@ def test_a_search_in_several_processes():
 def test_scores_that_would_mislead_are_refused(model, message):
     with pytest.raises(rocline.InputError, match=message):
         rocline.scorer()(model.fit(*data(3)), *data(3))
+
+
+WRAPPERS = {
+    "RFE": RFE,
+    "bagging": lambda svc: BaggingClassifier(svc, 3, random_state=0),
+    "stacking": lambda svc: StackingClassifier([("bayes", GaussianNB())], svc),
+    "nested": lambda svc: GridSearchCV(make_pipeline(RFE(svc)), {"rfe__step": [1]}),
+    "frozen": lambda svc: FrozenEstimator(RFE(svc).fit(*data(3))),
+}
+
+
+@pytest.mark.parametrize("wrap", WRAPPERS.values(), ids=WRAPPERS)
+def test_margins_of_pairs_are_refused_inside_any_wrapper(wrap):
+    by_class, by_pair = (
+        wrap(SVC(kernel="linear", decision_function_shape=shape)).fit(*data(3))
+        for shape in ("ovr", "ovo")
+    )
+    score = rocline.scorer(response="decision_function")
+    assert score(by_class, *data(3)) > 0.75
+    with pytest.raises(rocline.InputError, match="pairs of classes"):
+        score(by_pair, *data(3))
+
+
+def test_margins_of_pairs_may_feed_another_model():
+    svc = SVC(decision_function_shape="ovo")
+    for model in (OneVsRestClassifier(svc), StackingClassifier([("svc", svc)], SVC())):
+        assert rocline.scorer()(model.fit(*data(3)), *data(3)) > 0.75

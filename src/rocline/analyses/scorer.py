@@ -102,9 +102,17 @@ class Scorer:
 
 
 def _scores_pairs(estimator: Any) -> bool:
-    """Three classes make three pairs, so the shape of the margins does not tell."""
-    if hasattr(estimator, "best_estimator_"):
-        return _scores_pairs(estimator.best_estimator_)
+    """Whether a fitted model, or one inside it, gives a margin for each pair of classes.
+
+    Three classes make three pairs, so the shape of the margins does not tell.
+    """
+    if getattr(estimator, "decision_function_shape", None) == "ovo":
+        return len(getattr(estimator, "classes_", ())) > 2
+    # The earlier models of a stack or pipeline only make features, for which pairs will do.
+    if hasattr(estimator, "final_estimator_"):
+        return _scores_pairs(estimator.final_estimator_)
     if hasattr(estimator, "steps"):
         return _scores_pairs(estimator.steps[-1][1])
-    return getattr(estimator, "decision_function_shape", None) == "ovo"
+    held = getattr(estimator, "__dict__", {}).values()
+    parts = (part for value in held for part in (value if isinstance(value, list) else [value]))
+    return any(_scores_pairs(part) for part in parts if hasattr(part, "decision_function"))

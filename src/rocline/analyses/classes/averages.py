@@ -41,9 +41,7 @@ def class_sizes(class_scores: ClassScores) -> tuple[Sizes, Sizes]:
     inside, outside = [], []
     for values in (class_scores.frequency, amounts, squares):
         inside.append(class_scores.totals(values).astype(np.float64))
-        outside.append(
-            (class_scores.scores.shape[1] if values is None else values.sum()) - inside[-1]
-        )
+        outside.append(class_scores.known_totals(values) - inside[-1])
     pos, neg = (
         Sizes(cases, weight, np.array(list(map(kish_size, weight, square))).clip(1, cases))
         for cases, weight, square in (inside, outside)
@@ -78,8 +76,9 @@ def one_vs_rest_spreads(class_scores: ClassScores, aucs: Floats) -> dict[str, Sp
             sides = np.stack([_row_factors(side, place) for side in (neg, pos)], axis=1)
             terms = sides.take(sample.positive.view(np.uint8), axis=1)
             terms[0] *= row_influence(tally_rows(sample, keep_rows=True), aucs[place])
+            rows = class_scores.own_rows(place)
             for total, share in zip(sums, shares.values(), strict=True):
-                total += share[place] * terms
+                total[:, rows] += share[place] * terms
         return sums
 
     sums = sum(class_scores.map_batches(add_up), np.zeros(1))
@@ -160,13 +159,14 @@ def micro_spread(class_scores: ClassScores, auc: float) -> Spread:
     count, size = class_scores.scores.shape
     pos, neg = class_sizes(class_scores)
     hits = class_scores.positive(slice(None))
+    all_misses = ~hits if class_scores.known is None else class_scores.known & ~hits
     hit_rows, hit_scores = hits.nonzero()[1], class_scores.scores[hits]
     influence = np.zeros(size)
     step = max(max(BATCH_CELLS, len(hit_rows)) // size, 1)
     for start in range(0, count, step):
         # The pooled AUC is a weighted mean of those of all positives against each batch.
         batch = slice(start, start + step)
-        misses = ~hits[batch]
+        misses = all_misses[batch]
         rows = np.concatenate((hit_rows, misses.nonzero()[1]))
         values = np.concatenate((hit_scores, class_scores.scores[batch][misses]))
         weight, frequency = (
@@ -177,8 +177,8 @@ def micro_spread(class_scores: ClassScores, auc: float) -> Spread:
         sample = Sample(np.arange(len(rows)) < len(hit_rows), scores, weight, frequency)
         terms = row_influence(tally_rows(sample, keep_rows=True), auc)
         influence += np.bincount(rows, terms, size) * (neg.weight[batch].sum() / neg.weight.sum())
-    cases, per_row = pos.cases[0] + neg.cases[0], np.count_nonzero(hits, axis=0)
-    reach = per_row / pos.effective.sum() + (count - per_row) / neg.effective.sum()
+    cases = size if class_scores.frequency is None else class_scores.frequency.sum()
+    reach = hits.sum(axis=0) / pos.effective.sum() + all_misses.sum(axis=0) / neg.effective.sum()
     return _spread(class_scores, auc, influence * (cases / (cases - 1)) ** 0.5, reach, np.zeros(1))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import dataclasses
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict, TypeVar
@@ -41,21 +42,31 @@ class RowOptions(TypedDict, total=False):
 
 @dataclass(frozen=True, eq=False)
 class ClassScores:
-    """It owns its arrays, so that metrics worked out later are those of the data as given."""
+    """The checked input of a multiclass or multilabel analysis: a binary problem per class.
+
+    It owns its arrays, so that metrics worked out later are those of the data as given.
+    """
 
     labels: tuple[Any, ...]
     scores: NDArray[Any]  # classes x rows
     truth: NDArray[Any]  # each row's class, or for several labels a row, flags like `scores`
-    direction: Direction
-    weight: NDArray[np.float64] | None
-    frequency: NDArray[np.int64] | None
-    weight_unit: float
-    notes: tuple[str, ...]
+    direction: Direction = "higher"
+    weight: NDArray[np.float64] | None = None
+    frequency: NDArray[np.int64] | None = None
+    weight_unit: float = 1.0
+    notes: tuple[str, ...] = ()
+    known: NDArray[np.bool_] | None = None  # flags like `scores`, if labels have gaps
 
     @property
     def amounts(self) -> NDArray[Any] | None:
         """How much each row counts; None if each counts once."""
-        return self.sample(0).amounts(slice(None))
+        if self.weight is None or self.frequency is None:
+            return self.frequency if self.weight is None else self.weight
+        return self.weight * self.frequency
+
+    def own_rows(self, classes: int | slice) -> slice | NDArray[np.intp]:
+        """The rows that count for a class or, end to end, for several."""
+        return slice(None) if self.known is None else np.flatnonzero(self.known[classes])
 
     def positive(self, classes: slice) -> NDArray[np.bool_]:
         """Flags of the rows that are in each of some classes."""
@@ -71,14 +82,16 @@ class ClassScores:
 
     def stacked(self, classes: slice = slice(None)) -> Sample:
         """The problems of some classes, one after the other, as a single problem."""
-        scores = self.scores[classes]
+        scores, rows = self.scores[classes], self.own_rows(classes)
 
         def repeated(column: NDArray[Any] | None) -> NDArray[Any] | None:
-            return column if column is None or len(scores) == 1 else np.tile(column, len(scores))
+            if column is None:
+                return None
+            return (column if len(scores) == 1 else np.tile(column, len(scores)))[rows]
 
         return Sample(
-            self.positive(classes).ravel(),
-            Scores(scores.ravel(), None, self.direction),
+            self.positive(classes).ravel()[rows],
+            Scores(scores.ravel()[rows], None, self.direction),
             repeated(self.weight),
             repeated(self.frequency),
             self.weight_unit,
@@ -88,9 +101,13 @@ class ClassScores:
         """Each class's sum of a value per row, or its number of rows."""
         if self.truth.ndim == 1:
             return np.bincount(self.truth, values, len(self.labels))
-        if values is None:
-            return np.count_nonzero(self.truth, axis=1)  # type: ignore[no-any-return]
-        return np.einsum("cr,r->c", self.truth, values)  # type: ignore[no-any-return]
+        return _flagged_totals(self.truth, values)
+
+    def known_totals(self, values: NDArray[Any] | None) -> Any:
+        """As `totals`, over each class's positives and negatives together."""
+        if self.known is not None:
+            return _flagged_totals(self.known, values)
+        return self.scores.shape[1] if values is None else values.sum()
 
     def map_batches(self, work: Callable[[range], ResultT]) -> list[ResultT]:
         """`work` on batches of classes, side by side unless each class fills the threads alone."""
@@ -106,6 +123,12 @@ class ClassScores:
         return [result for batch in batches for result in batch]
 
 
+def _flagged_totals(flags: NDArray[np.bool_], values: NDArray[Any] | None) -> NDArray[Any]:
+    if values is None:
+        return np.array(list(map(np.count_nonzero, flags)))
+    return np.einsum("cr,r->c", flags, values)  # type: ignore[no-any-return]
+
+
 def multiclass_scores(
     y_true: Any, y_scores: Any, labels: Any, skip_empty: bool, options: RowOptions
 ) -> ClassScores:
@@ -118,7 +141,12 @@ def multiclass_scores(
         )
     require_aligned({"y_true": y_true} | members(y_scores, "y_scores"), options)
     matrix = to_matrix(y_scores, "y_scores")
-    rows, scores = _complete_rows({"y_true": y_true}, matrix, options)
+    scores = _number_columns(matrix)
+    gaps = matrix.gaps(scores)
+    rows = _rows_with_scores(
+        {"y_true": y_true}, scores, None if gaps is None else gaps.any(axis=0), options
+    )
+    scores = _kept(scores, rows)
     codes, found = distinct(rows.columns["y_true"], as_numbers=False)
     seen = _plain_order(found.tolist())
     columns, notes = column_labels(seen, matrix.names, labels, len(scores))
@@ -155,24 +183,28 @@ def multilabel_scores(
             "Pass one of each for every label."
         )
     titled = {title: to_column(data, title) for title, data in members(given, "y_true").items()}
-    rows, scores = _complete_rows(titled, matrix, options)
+    scores = _number_columns(matrix)
+    gaps = matrix.gaps(scores)
     if (order := _partners(names, matrix.names)) is not None:
-        scores = scores[order]
-    truth = np.empty(scores.shape, np.bool_)
-    for place, title in enumerate(titled):
-        try:
-            truth[place] = split_classes(rows.columns[title], pos_label)[0]
-        except InputError as error:
-            raise error.within(title) from None
+        scores, gaps = scores[order], None if gaps is None else gaps[order]
+    rows, truth, known = _label_cells(titled, scores, gaps, pos_label, options)
+    scores = _kept(scores, rows)
     columns = _label_names(list(names or matrix.names or given), labels, names or matrix.names)
-    used = np.asarray(truth.any(axis=1) & ~truth.all(axis=1))
+    used = np.asarray(truth.any(axis=1) & (~truth if known is None else known & ~truth).any(axis=1))
     if not used.any():
         raise InputError("No label has both positive and negative rows, so there is no curve.")
     notes = _skipped_notes(columns, used, "no positive rows or no negative rows", skip_empty)
     if not used.all():
-        scores, truth = scores[used], truth[used]
+        scores, truth, known = scores[used], truth[used], None if known is None else known[used]
+    if known is not None and (n_gaps := known.size - np.count_nonzero(known)):
+        notes += (
+            f"Each label keeps its own rows: {n_gaps:,} of {known.size:,} cells lack a label or "
+            "a score, and are left out.",
+        )
     kept = [label for label, keep in zip(columns, used, strict=True) if keep]
-    return _class_scores(kept, scores, truth, rows, notes, options)
+    return dataclasses.replace(
+        _class_scores(kept, scores, truth, rows, notes, options), known=known
+    )
 
 
 def require_aligned(inputs: dict[str, Any], options: RowOptions) -> None:
@@ -196,19 +228,58 @@ def checked_direction(options: RowOptions) -> Direction:
     return to_scores(Column(np.empty(0)), "y_scores", options.get("direction", "higher")).direction
 
 
-def _complete_rows(
-    truth: dict[str, Any], matrix: Matrix, options: RowOptions
-) -> tuple[Rows, NDArray[Any]]:
+def _number_columns(matrix: Matrix) -> NDArray[Any]:
     if matrix.ranked:
         raise InputError("y_scores holds ratings or exact decimals. Convert them to floats.")
-    scores = matrix.columns()
-    gaps = matrix.gaps(scores)
-    incomplete: Any = None if gaps is None else gaps.any(axis=0)
+    return matrix.columns()
+
+
+def _rows_with_scores(
+    truth: dict[str, Any], scores: NDArray[Any], incomplete: Any, options: RowOptions
+) -> Rows:
     marker = Column(np.zeros(scores.shape[1], np.bool_), incomplete)
     rows = checked_rows(truth | {"y_scores": marker}, options)
     if not len(rows.columns["y_scores"].values):
         raise InputError(" ".join(("There are no rows to analyse.", *rows.notes)))
-    return rows, scores if rows.kept is None else scores.compress(rows.kept, axis=1)
+    return rows
+
+
+def _kept(cells: NDArray[Any], rows: Rows) -> NDArray[Any]:
+    return cells if rows.kept is None else cells.compress(rows.kept, axis=1)
+
+
+def _label_cells(
+    indicators: dict[str, Column],
+    scores: NDArray[Any],
+    gaps: NDArray[np.bool_] | None,
+    pos_label: Any,
+    options: RowOptions,
+) -> tuple[Rows, NDArray[np.bool_], NDArray[np.bool_] | None]:
+    """The rows that count, their positive cells and, if there are gaps, their complete cells."""
+    known = np.ones(scores.shape, np.bool_) if gaps is None else ~gaps
+    if options.get("missing") == "drop":
+        blanks = {
+            title: Column(np.zeros(len(c.values), np.bool_)) for title, c in indicators.items()
+        }
+        to_rows(blanks | {"y_scores": known[0]})  # of one length
+        for complete, column in zip(known, indicators.values(), strict=True):
+            if (absent := column.missing()) is not None:
+                complete &= ~absent
+        rows = _rows_with_scores({}, scores, ~known.any(axis=0), options)
+    else:
+        rows = _rows_with_scores(indicators, scores, ~known.all(axis=0), options)
+    if rows.kept is not None:
+        known &= rows.kept
+    truth = np.zeros(scores.shape, np.bool_)
+    for place, (title, column) in enumerate(indicators.items()):
+        own: Any = slice(None) if known[place].all() else np.flatnonzero(known[place])
+        try:
+            if known[place].any():
+                truth[place, own] = split_classes(column.take(own), pos_label)[0]
+        except InputError as error:
+            raise error.within(title) from None
+    known = _kept(known, rows)
+    return rows, _kept(truth, rows), None if known.all() else known
 
 
 def _class_scores(
