@@ -9,6 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rocline.errors import InputError, option
+from rocline.phrasing import listed
+
 # Below this size the fixed cost of a NumPy reduction outweighs the work.
 _SHORT = 1 << 14
 # This many rows are still in cache for a second pass.
@@ -44,6 +47,19 @@ class Column(NamedTuple):
         """The rows picked by a mask or by positions."""
         absent = None if self.absent is None else self.absent[rows]
         return self._replace(values=self.values[rows], absent=absent)
+
+
+def ranks_among(part: Sequence[Any], ratings: Sequence[Any], name: str) -> NDArray[np.intp]:
+    """Where the ordered categories of one part of a column stand among those of the first part."""
+    rank_of = {rating: rank for rank, rating in enumerate(ratings)}
+    ranks = np.array([rank_of.get(rating, -1) for rating in part], np.intp)
+    if (np.diff(ranks, prepend=-1) <= 0).any():
+        raise InputError(
+            f"{name} has the ordered categories {listed(ratings)} in one part and {listed(part)} "
+            f"in another. Give every part the same categories, or store them as text and list "
+            f"them from the lowest score to the highest with {option('order')}."
+        )
+    return ranks
 
 
 def extremes(values: NDArray[Any]) -> tuple[Any, Any]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocline.errors import InputError
-from rocline.inputs.column import Column
+from rocline.inputs.column import Column, ranks_among
 from rocline.inputs.lists import Items, from_few_texts, from_objects
 
 
@@ -172,6 +172,12 @@ def _from_polars(series: Any, name: str) -> Column:
 def _from_arrow(array: Any, name: str) -> Column:
     arrow = sys.modules["pyarrow"]
     if isinstance(array, arrow.ChunkedArray):
+        if arrow.types.is_dictionary(array.type) and array.type.ordered:
+            # Arrow would join different orders as it first meets their categories.
+            orders = [chunk.dictionary.to_pylist() for chunk in array.chunks if len(chunk)]
+            for order in filter(None, orders):
+                ranks_among(order, next(filter(None, orders)), name)
+            array = arrow.chunked_array([c for c in array.chunks if len(c)], array.type)
         array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
     if array.type in (arrow.string(), arrow.large_string(), arrow.string_view()):
         array = array.dictionary_encode()

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import codecs
 import contextlib
 import io
 import os
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import IO
 
-from rocline.errors import InputError
+from rocline.errors import InputError, option
 from rocline.io.limits import LONGEST_ROW, megabytes
 
 FIRST_PIECE = 1 << 18
@@ -18,13 +19,15 @@ PIECE = 1 << 23
 # Unpacking reads ahead, so the end of the file is not yet the end of its text.
 _ALMOST_ALL = 0.999
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
-_SAVE_AS_UTF8 = 'Save it as "CSV UTF-8" or as an XLSX workbook.'
 
 
 class Content:
     """Bytes that can be read any number of times."""
 
-    def __init__(self, data: str | os.PathLike[str] | bytes, most_bytes: int | None) -> None:
+    def __init__(
+        self, data: str | os.PathLike[str] | bytes, most_bytes: int | None, encoding: str | None
+    ) -> None:
+        self.encoding = encoding
         self.most_bytes = most_bytes
         self.stored = data if isinstance(data, bytes) else _stored(Path(data))
         with self.opened() as file:
@@ -45,14 +48,18 @@ class Content:
         """Whole lines, each ending in a bare line feed, and the share of the file read so far."""
         with self.opened() as file:
             stream = _unpacked(file) if self.start.startswith(b"\x1f\x8b") else file
-            rest = stream.read(len(_BYTE_ORDER_MARK)).removeprefix(_BYTE_ORDER_MARK)
-            size = FIRST_PIECE
-            while more := stream.read(size):
+            size, rest = FIRST_PIECE, b""
+            as_utf8 = _transcoder(self.encoding)
+            while stored := stream.read(size):
+                is_last = len(stored) < size
+                more = as_utf8(stored, is_last)
+                if size == FIRST_PIECE:
+                    more = more.removeprefix(_BYTE_ORDER_MARK)
                 if self.most_bytes is not None and stream.tell() > self.most_bytes:
                     raise too_large(self.most_bytes)
                 # A final carriage return may be the first half of a line end.
                 end = max(more.rfind(b"\n"), more.rfind(b"\r", 0, -1)) + 1
-                if len(more) < size:
+                if is_last:
                     rest += more
                     break
                 if end:
@@ -73,7 +80,28 @@ def decoded(piece: bytes, lines_before: int) -> str:
         return piece.decode()
     except UnicodeDecodeError as error:
         line = lines_before + piece.count(b"\n", 0, error.start) + 1
-        raise InputError(f"The file is not UTF-8 text (see line {line}). {_SAVE_AS_UTF8}") from None
+        raise InputError(
+            f'The file is not UTF-8 text (see line {line}). Save it as "CSV UTF-8", or name its '
+            f"encoding, as in {option('encoding', repr('cp1252'))} for Western Windows or "
+            f"{option('encoding', repr('utf-16'))} for Excel's Unicode text."
+        ) from None
+
+
+def _transcoder(encoding: str | None) -> Callable[[bytes, bool], bytes]:
+    """Turns each stretch of a file into UTF-8, given whether it is the last."""
+    if encoding is None:
+        return lambda stored, _: stored
+    decoder = codecs.getincrementaldecoder(encoding)()
+
+    def as_utf8(stored: bytes, is_last: bool) -> bytes:
+        try:
+            return decoder.decode(stored, is_last).encode()
+        except UnicodeError as error:
+            raise InputError(
+                f"The file is not {encoding} text ({error}). Correct {option('encoding')}."
+            ) from None
+
+    return as_utf8
 
 
 def too_large(limit: int) -> InputError:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from rocline.inputs.column import Column
 from rocline.inputs.containers import to_column
+from rocline.io.grid import is_rated
 
 WHOLE_FLOATS_END = 2**53
 SMALLEST_FULL_FLOAT = sys.float_info.min
@@ -44,6 +45,8 @@ def joined(parts: Sequence[Column]) -> Column:
     if len(parts) == 1:
         return parts[0]
     absent = joined_absence(parts)
+    if any(map(is_rated, parts)):
+        return parts[-1]._replace(values=np.concatenate([p.values for p in parts]), absent=absent)
     common = np.result_type(*{part.values.dtype for part in parts})
     if not any(part.levels is not None or _would_round(part.values, common) for part in parts):
         return Column(np.concatenate([part.values for part in parts]), absent)

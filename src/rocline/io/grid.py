@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import datetime
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence, Set
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
 from rocline.errors import InputError
@@ -14,6 +16,8 @@ from rocline.inputs.column import Column
 SAMPLE_ROWS = 1000
 # Totals can be followed by a mean, a count and the like.
 LAST_ROWS = 5
+
+_TIMES = (np.datetime64, np.timedelta64, datetime.date, datetime.time, datetime.timedelta)
 
 RowNumbers: TypeAlias = Sequence[int] | NDArray[Any]
 
@@ -32,7 +36,8 @@ class Coded(NamedTuple):
         return self._replace(values=self.values[rows])
 
 
-RawColumn: TypeAlias = list[Any] | Coded | Column
+Parsable: TypeAlias = list[Any] | Coded | Column
+RawColumn: TypeAlias = Parsable | InputError  # the error says why the column cannot be read
 
 
 class Plain(NamedTuple):
@@ -45,6 +50,7 @@ class Plain(NamedTuple):
 class Wanted(Protocol):
     """A column to read."""
 
+    name: str
     place: int
 
     @property
@@ -71,11 +77,12 @@ class Numbering(NamedTuple):
 
     noun: str = "row"
     header: int = 0
+    remark: str = ""
 
     def place(self, row: int) -> str:
         """Such as "row 7 (data row 6)"."""
         below = f" (data row {row - self.header})" if 0 < self.header < row else ""
-        return f"{self.noun} {row}{below}"
+        return f"{self.noun} {row}{below}{self.remark}"
 
     def cell(self, row: int, column: str) -> str:
         """The start of a sentence about one cell."""
@@ -92,6 +99,7 @@ class Grid(ABC):
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
+    ordered: frozenset[int] = frozenset()  # the places of columns with ordered categories
     # Whether the format itself implies that 1.234 is a little over one.
     implies_decimal_point = True
 
@@ -100,8 +108,39 @@ class Grid(ABC):
         """The wanted columns, for every row of data."""
 
 
+class CellRules(NamedTuple):
+    """What the user has said about how cells are written."""
+
+    decimal_mark: str = ""
+    missing_keys: frozenset[object] = frozenset()  # the `label_key` of each code for "missing"
+    letter_case: str | None = None
+
+
 def is_blank(cells: Sequence[Any]) -> bool:
     return all(cell is None or (isinstance(cell, str) and not cell.strip()) for cell in cells)
+
+
+def holds_times(column: Column) -> bool:
+    """Whether a typed column holds dates, times or durations."""
+    return isinstance(next(iter(column.levels or ()), None), _TIMES)
+
+
+def is_rated(column: Column) -> bool:
+    """Whether a typed column holds ordered categories."""
+    return column.ordered and not holds_times(column)
+
+
+def cells_of(column: Column) -> list[Any]:
+    """The cells of a typed column as Python values, with None for a missing one."""
+    values, absent = column.values, column.missing()
+    if values.dtype.kind == "f" and values.itemsize != 8:
+        values = values.astype(str).astype(float)  # so 0.1 does not show as 0.10000000149
+    gaps = [False] * len(values) if absent is None else absent.tolist()
+    levels = column.levels
+    return [
+        None if gap else value if levels is None else levels[value]
+        for value, gap in zip(values.tolist(), gaps, strict=True)
+    ]
 
 
 def block_of(

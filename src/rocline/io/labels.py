@@ -5,11 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rocline.errors import InputError
 from rocline.inputs.column import Column, extremes
-from rocline.io.grid import Coded, Numbering, RawColumn, RowNumbers
+from rocline.io.grid import CellRules, Coded, Numbering, Parsable, RowNumbers
 from rocline.io.spelling import (
+    case_matters,
     is_missing_label,
     is_spreadsheet_error,
     label_key,
@@ -27,17 +29,18 @@ class LabelCoder:
 
     plain = None
 
-    def __init__(self, name: str, place: int, numbering: Numbering) -> None:
+    def __init__(self, name: str, place: int, numbering: Numbering, rules: CellRules) -> None:
         self.name = name
         self.place = place
         self._numbering = numbering
+        self._rules = rules
         self._levels: list[Any] = []
         self._code_of_spelling: dict[str, int] = {}
         self._code_of_key: dict[Any, int] = {}
         self._respelled: dict[str, str] = {}
 
-    def parse(self, cells: RawColumn, rows: RowNumbers) -> Column:
-        places, spellings = cells if isinstance(cells, Coded) else _coded(cells)
+    def parse(self, cells: Parsable, rows: RowNumbers) -> Column:
+        places, spellings = cells if isinstance(cells, Coded) else to_coded(cells)
         known = self._code_of_spelling
         table = [known[text] if text in known else self._add(text) for text in spellings]
         codes = np.array(table, np.int8 if len(self._levels) < 128 else np.int32).take(places)
@@ -57,16 +60,19 @@ class LabelCoder:
         if not self._respelled:
             return ()
         spellings, levels = list(self._respelled), list(dict.fromkeys(self._respelled.values()))
-        return (f"In column {self.name!r}, read {listed(spellings, 4)} as {listed(levels, 4)}.",)
+        note = f"In column {self.name!r}, read {listed(spellings, 4)} as {listed(levels, 4)}."
+        return (note,)
 
     def _add(self, text: str) -> int:
-        if is_missing_label(text):
+        key = label_key(text)
+        if is_missing_label(text) or key in self._rules.missing_keys:
             code = _MISSING
         elif is_spreadsheet_error(text):
             code = _FAULTY
         else:
-            key = label_key(text)
             level = tidy(text) if isinstance(key, str) else key
+            if isinstance(level, str) and self._keeps_case(level):
+                key = level
             code = self._code_of_key.setdefault(key, len(self._levels))
             if code == len(self._levels):
                 self._levels.append(level)
@@ -75,8 +81,13 @@ class LabelCoder:
         self._code_of_spelling[text] = code
         return code
 
+    def _keeps_case(self, text: str) -> bool:
+        choice = self._rules.letter_case
+        return case_matters(text) if choice is None else choice == "keep"
 
-def _coded(cells: list[Any] | Column) -> Coded:
+
+def to_coded(cells: list[Any] | Column) -> Coded:
+    """Cells as text."""
     if isinstance(cells, list):
         # Mixed types are spelled first, since True equals 1 and lists have no hash.
         alike = set(map(type, cells)) in ({str}, {int}, {float}, {bool})
@@ -84,6 +95,8 @@ def _coded(cells: list[Any] | Column) -> Coded:
         place_of = {key: place for place, key in enumerate(dict.fromkeys(keys))}
         places = np.fromiter(map(place_of.__getitem__, keys), np.intp, len(keys))
         return Coded(places, list(map(text_of, place_of)))
+    if cells.levels is not None:
+        return _with_gaps(cells.values, list(map(text_of, cells.levels)), cells.absent)
     low, high = extremes(cells.values)
     if high - low == 1 and (is_high := cells.values == high).sum() + (
         cells.values == low
@@ -91,14 +104,19 @@ def _coded(cells: list[Any] | Column) -> Coded:
         distinct, places = np.array([low, high], cells.values.dtype), is_high.view(np.uint8)
     else:
         distinct, places = np.unique(cells.values, return_inverse=True)
-    texts = distinct.astype(str).tolist()
-    if cells.absent is None:
+    return _with_gaps(places, distinct.astype(str).tolist(), cells.absent)
+
+
+def _with_gaps(places: NDArray[Any], texts: list[str], absent: NDArray[np.bool_] | None) -> Coded:
+    if absent is None:
         return Coded(places, texts)
-    return Coded(np.where(cells.absent, len(texts), places), [*texts, ""])
+    return Coded(np.where(absent, np.intp(len(texts)), places), [*texts, ""])
 
 
 def match_label(text: str, column: Column) -> Any:
     """The level of `column` that typed `text` stands for or, if there is none, its own value."""
+    if tidy(text) in (column.levels or ()):
+        return tidy(text)
     key = label_key(text)
     for level in column.levels or ():
         if label_key(text_of(level)) == key:

@@ -10,11 +10,28 @@ from typing import Any
 import numpy as np
 
 from rocline.errors import InputError, option
-from rocline.inputs.column import Column
+from rocline.inputs.column import Column, ranks_among
 from rocline.inputs.notation import LIMIT_SIGNS, Written, is_number, written
 from rocline.io.exact import WHOLE_FLOATS_END, exceeds_float, to_decimals, to_numbers
-from rocline.io.grid import SAMPLE_ROWS, Coded, Numbering, Plain, RawColumn, RowNumbers
-from rocline.io.spelling import is_missing_number, is_spreadsheet_error, quoted, text_of
+from rocline.io.grid import (
+    SAMPLE_ROWS,
+    CellRules,
+    Coded,
+    Numbering,
+    Parsable,
+    Plain,
+    RowNumbers,
+    holds_times,
+)
+from rocline.io.labels import to_coded
+from rocline.io.spelling import (
+    is_missing_label,
+    is_missing_number,
+    is_spreadsheet_error,
+    label_key,
+    quoted,
+    text_of,
+)
 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 _MARK_NAMES = {mark: name for name, mark in DECIMAL_MARKS.items()}
@@ -30,8 +47,9 @@ class NumberParser:
     """
 
     def __init__(
-        self, name: str, place: int, numbering: Numbering, stated_mark: str, usual_mark: str
+        self, name: str, place: int, numbering: Numbering, rules: CellRules, usual_mark: str
     ) -> None:
+        stated_mark = rules.decimal_mark
         self.name = name
         self.place = place
         self._numbering = numbering
@@ -40,6 +58,8 @@ class NumberParser:
         self._groups_thousands = bool(stated_mark)
         self._mark_shown_by = f"{option('decimal', repr(_MARK_NAMES.get(stated_mark)))} was given"
         self._missing = {"NA"}
+        self._missing_keys = rules.missing_keys
+        self._ratings: Sequence[Any] | None = None
         self._has_percent = False
         self.exceeds_floats = False
         self.keeps_decimals = False
@@ -50,9 +70,18 @@ class NumberParser:
             None if self._has_percent or self.keeps_decimals else Plain(self._mark, self._missing)
         )
 
-    def parse(self, cells: RawColumn, rows: RowNumbers) -> Column:
+    def parse(self, cells: Parsable, rows: RowNumbers) -> Column:
+        column = self._parse(cells, rows)
+        codes = [key for key in self._missing_keys if not isinstance(key, str)]
+        return _without(column, codes) if codes else column
+
+    def _parse(self, cells: Parsable, rows: RowNumbers) -> Column:
         if isinstance(cells, Column):
-            return cells
+            if cells.levels is None or holds_times(cells):
+                return cells
+            if cells.ordered:
+                return self._rated(cells)
+            cells = to_coded(cells)
         if isinstance(cells, Coded):
             # Each spelling is judged once, in the order of the rows where they first stand.
             firsts = np.sort(np.unique(cells.values, return_index=True)[1])
@@ -60,7 +89,7 @@ class NumberParser:
             places = np.zeros(len(cells.texts), np.intp)
             places[used] = np.arange(len(used))
             distinct = [cells.texts[code] for code in used.tolist()]
-            return self.parse(distinct, np.asarray(rows)[firsts]).take(places[cells.values])
+            return self._parse(distinct, np.asarray(rows)[firsts]).take(places[cells.values])
         if set(map(type, cells)) <= {float, type(None)}:
             return _from_floats(cells)
         texts: list[str] = []
@@ -70,6 +99,9 @@ class NumberParser:
                 texts.append(text_of(cell))
             elif self._mark == "." and type(cell) is str and _PLAIN.fullmatch(cell):
                 texts.append(cell)
+            elif self._missing_keys and label_key(text_of(cell)) in self._missing_keys:
+                texts.append("nan")
+                self._missing.add(text_of(cell))
             elif number := written(text_of(cell)):
                 texts.append(number.plain)
                 self._has_percent |= number.percent
@@ -93,6 +125,19 @@ class NumberParser:
             self._require_percent_signs(texts, cells, rows)
         self.exceeds_floats |= any(map(exceeds_float, texts[:: len(texts) // SAMPLE_ROWS + 1]))
         return to_decimals(texts) if self.keeps_decimals else to_numbers(texts)
+
+    def _rated(self, cells: Column) -> Column:
+        """Ordered categories, ranked alike in every block."""
+        levels = list(cells.levels or ())
+        self._ratings = ratings = self._ratings or levels
+        ranks = ranks_among(levels, ratings, f"Column {self.name!r}")
+        texts = map(text_of, ratings)
+        gaps = [is_missing_label(t) or label_key(t) in self._missing_keys for t in texts]
+        values = np.append(ranks, 0)[cells.values]
+        absent = np.array([*gaps, False])[values] | (
+            False if cells.absent is None else cells.absent
+        )
+        return Column(values, absent, ratings, ordered=True)
 
     def _learn(self, number: Written, cell: str, row: int) -> None:
         if not self._mark:
@@ -162,6 +207,16 @@ class NumberParser:
                 f"with {option('order')}."
             )
         return InputError(f"{self._holds(row, text)}, which is not a number. {remedy}")
+
+
+def _without(column: Column, codes: Sequence[Any]) -> Column:
+    """The column with its codes for "missing" left out."""
+    if column.levels is not None:
+        hits = np.array([*(level in codes for level in column.levels), False])[column.values]
+    else:
+        with np.errstate(over="ignore"):  # Python numbers compare in the column's own precision
+            hits = np.any([column.values == code for code in codes], axis=0)
+    return column._replace(absent=hits if column.absent is None else hits | column.absent)
 
 
 def _from_floats(cells: Sequence[float | None]) -> Column:

@@ -6,23 +6,25 @@ import contextlib
 import os
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from rocline.errors import InputError, option
 from rocline.io.cells import Cells
 from rocline.io.content import Content
 from rocline.io.formats.delimited import Delimited
-from rocline.io.grid import Grid
+from rocline.io.formats.frame import Frame, named_columns
+from rocline.io.grid import CellRules, Grid
 from rocline.io.labels import match_label
 from rocline.io.numbers import DECIMAL_MARKS
 from rocline.io.source import Source
+from rocline.io.spelling import label_key, text_of
 
 if TYPE_CHECKING:
     from rocline.io.table import FileTable
 
 __all__ = ["Cells", "Source", "match_label", "open_source", "read"]
 
-Data = str | os.PathLike[str] | bytes
+LetterCase = Literal["keep", "ignore"]
 DecimalMark = Literal["point", "comma"]
 
 _JSON = re.compile(rb'(?:\s|(?:```|//)[^\n]*\n)*+(?:\{\s*["}]|(\[)\s*\{)')
@@ -38,37 +40,47 @@ _UNREADABLE = {
 
 
 def open_source(
-    data: Data,
+    data: Any,
     *,
     name: str | None = None,
     sheet: str | None = None,
     decimal: str | None = None,
+    encoding: str | None = None,
+    na: Sequence[object] = (),
+    letter_case: str | None = None,
     most_bytes: int | None = None,
 ) -> Source:
-    """Open a path, or the bytes of standard input, an upload or pasted text.
+    """Open a path, a table in memory, or the bytes of standard input, an upload or pasted text.
 
     The content decides the format. `most_bytes` limits its size once unpacked.
     """
+    rules = _cell_rules(decimal, na, letter_case)
+    _require_known(encoding)
+    if (columns := named_columns(data)) is not None:
+        _refuse_options(sheet, encoding)
+        return Source(name or "the data", Frame(columns), rules)
     if not isinstance(data, str | os.PathLike | bytes):
-        raise InputError(f"A {type(data).__name__} cannot be read. Pass a path or a file's bytes.")
-    if decimal is not None and decimal not in DECIMAL_MARKS:
-        choices = " or ".join(option("decimal", repr(mark)) for mark in DECIMAL_MARKS)
-        raise InputError(f"The decimal mark {decimal!r} is unknown. Use {choices}.")
+        raise InputError(
+            f"A {type(data).__name__} cannot be read. Pass a path, a file's bytes, a pandas, "
+            "Polars or Arrow table, or a dict of columns."
+        )
     name = name or ("" if isinstance(data, bytes) else os.fspath(data))
     try:
-        grid = _grid(Content(data, most_bytes), sheet)
-        return Source(name or "the data", grid, DECIMAL_MARKS.get(decimal or "", ""))
+        return Source(name or "the data", _grid(Content(data, most_bytes, encoding), sheet), rules)
     except InputError as error:
         raise (type(error)(error.within(name).marked) if name else error) from None
 
 
 def read(
-    data: Data,
+    data: Any,
     *,
     numbers: Sequence[str] = (),
     labels: Sequence[str] = (),
     sheet: str | None = None,
     decimal: DecimalMark | None = None,
+    encoding: str | None = None,
+    na: Sequence[object] = (),
+    letter_case: LetterCase | None = None,
 ) -> FileTable:
     """Read a CSV, TSV, XLSX, Parquet or JSON Lines file into a table of NumPy columns.
 
@@ -86,7 +98,43 @@ def read(
     """
     from rocline.io.table import read_table
 
-    return read_table(open_source(data, sheet=sheet, decimal=decimal), numbers, labels)
+    source = open_source(
+        data, sheet=sheet, decimal=decimal, encoding=encoding, na=na, letter_case=letter_case
+    )
+    return read_table(source, numbers, labels)
+
+
+def _cell_rules(decimal: str | None, na: Sequence[object], letter_case: str | None) -> CellRules:
+    for keyword, value, choices in (
+        ("decimal", decimal, tuple(DECIMAL_MARKS)),
+        ("letter_case", letter_case, get_args(LetterCase)),
+    ):
+        if value is not None and value not in choices:
+            known = " or ".join(option(keyword, repr(choice)) for choice in choices)
+            raise InputError(f"{option(keyword, repr(value))} is unknown. Use {known}.")
+    codes = [na] if isinstance(na, str | int | float) else na
+    keys = frozenset(label_key(text_of(code)) for code in codes)
+    return CellRules(DECIMAL_MARKS.get(decimal or "", ""), keys, letter_case)
+
+
+def _require_known(encoding: str | None) -> None:
+    try:
+        "a".encode(encoding or "utf-8")
+    except (LookupError, ValueError):
+        raise InputError(
+            f"{option('encoding', repr(encoding))} is unknown. Use a name such as cp1252, "
+            "utf-16, shift_jis or gb18030."
+        ) from None
+
+
+def _refuse_options(sheet: str | None = None, encoding: str | None = None) -> None:
+    """Refuse options that the format at hand has no use for."""
+    if sheet is not None:
+        raise InputError(f"Only a workbook has sheets. Leave out {option('sheet', repr(sheet))}.")
+    if encoding is not None:
+        raise InputError(
+            f"This format knows its own encoding. Leave out {option('encoding', repr(encoding))}."
+        )
 
 
 def _grid(content: Content, sheet: str | None) -> Grid:
@@ -96,12 +144,13 @@ def _grid(content: Content, sheet: str | None) -> Grid:
     if content.start.startswith(b"PK\x03\x04"):
         from rocline.io.formats.workbook import Workbook
 
+        _refuse_options(encoding=content.encoding)
         return Workbook(content, sheet)
-    if sheet is not None:
-        raise InputError(f"Only a workbook has sheets. Leave out {option('sheet', repr(sheet))}.")
+    _refuse_options(sheet)
     if content.start.startswith(b"PAR1\x15"):
         from rocline.io.formats.parquet import Parquet
 
+        _refuse_options(encoding=content.encoding)
         return Parquet(content)
     with contextlib.closing(content.pieces()) as pieces:
         first, _ = next(pieces, (b"", 1.0))

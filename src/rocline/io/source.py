@@ -14,12 +14,12 @@ from rocline.inputs.column import Column
 from rocline.inputs.notation import written
 from rocline.io.cells import Cells
 from rocline.io.exact import joined, joined_absence
-from rocline.io.grid import SAMPLE_ROWS, Block, EmptyTable, Grid, Row, is_blank
+from rocline.io.grid import SAMPLE_ROWS, Block, CellRules, EmptyTable, Grid, Row, is_blank
 from rocline.io.labels import LabelCoder
 from rocline.io.limits import MOST_COLUMNS
 from rocline.io.names import find_name, placeholder
 from rocline.io.numbers import NumberParser
-from rocline.io.spelling import text_of, tidy
+from rocline.io.spelling import label_key, text_of, tidy
 from rocline.io.totals import refuse_totals
 
 __all__ = ["EmptyTable", "Progress", "Source"]
@@ -31,7 +31,7 @@ _Parser = NumberParser | LabelCoder
 class Source:
     """An open table. It holds no file handle, and can be read any number of times."""
 
-    def __init__(self, name: str, grid: Grid, decimal_mark: str = "") -> None:
+    def __init__(self, name: str, grid: Grid, rules: CellRules) -> None:
         if len(grid.names) > MOST_COLUMNS:
             raise InputError(
                 f"The table has {len(grid.names):,} columns, more than the limit of "
@@ -45,7 +45,7 @@ class Source:
         self.sheet = grid.sheet
         self.estimated_rows = grid.estimated_rows
         self._grid = grid
-        self._decimal_mark = decimal_mark
+        self._rules = rules
         self._places: dict[str, int] = {}
         self._repeated: dict[str, list[str]] = {}
         self._name_columns()
@@ -64,7 +64,14 @@ class Source:
     def preview(self, rows: int = 10) -> list[list[str]]:
         """The first rows of data as text, up to a thousand, with a cell for each of `columns`."""
         places = self._places.values()
-        return [[text_of(row.cells[p]) for p in places] for row in self._grid.sample[:rows]]
+        texts = [[text_of(row.cells[p]) for p in places] for row in self._grid.sample[:rows]]
+        if codes := self._rules.missing_keys:
+            return [["" if label_key(text) in codes else text for text in row] for row in texts]
+        return texts
+
+    def is_ordered(self, name: str) -> bool:
+        """Whether a column holds ordered categories, which can be read as `numbers`."""
+        return self._places[self.find(name)] in self._grid.ordered
 
     @property
     def previews_all(self) -> bool:
@@ -165,13 +172,14 @@ class Source:
     def _parsers(self, numbers: Sequence[str], labels: Sequence[str]) -> list[_Parser]:
         numbering = self._grid.numbering
         parsers: dict[str, _Parser] = {
-            name: LabelCoder(name, self._places[name], numbering) for name in map(self.find, labels)
+            name: LabelCoder(name, self._places[name], numbering, self._rules)
+            for name in map(self.find, labels)
         }
         for name in map(self.find, numbers):
             if isinstance(parsers.get(name), LabelCoder):
                 raise InputError(f"Column {name!r} is named for two parts. Choose one for each.")
             parsers[name] = NumberParser(
-                name, self._places[name], numbering, self._decimal_mark, self._usual_mark
+                name, self._places[name], numbering, self._rules, self._usual_mark
             )
         if not parsers:
             raise InputError("No column was named. Name at least one to read.")
@@ -194,6 +202,8 @@ def _parse_block(
     columns = {}
     for parser, cells in zip(parsers, block.columns, strict=True):
         try:
+            if isinstance(cells, InputError):
+                raise cells
             if parser.name not in (refused or ()):
                 columns[parser.name] = parser.parse(cells, block.rows)
         except InputError as error:

@@ -6,14 +6,19 @@ import re
 import unicodedata
 from decimal import Decimal
 
+import numpy as np
+
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u00ad\u200b\u200e\u200f\u2060\ufeff"))
-_MISSING = frozenset({"", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "\\n"})
+_MISSING = frozenset({"", ".", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "\\n"})
 _NAN = re.compile(r"[+-]?nan(\(\w*\))?")
 _SPREADSHEET_ERROR = re.compile(r"#(DIV/0|VALUE|REF|NUM|NULL|SPILL|CALC)!|#NAME\?|#{4,}")
 # Not "007" or "12E3", which are identifiers, nor "1,000", which may be a thousand.
 _WHOLE = re.compile(
     r"[+-]?(0|[1-9]\d{0,39})(\.0*|,(?!000$)0+)?|[+-]?\d(\.\d{1,40}e[+-]?|e[+-])\d{1,2}"
 )
+_GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1 ?)+", re.IGNORECASE)
+_CODE = re.compile(r"(?=\D*\d)[\w+/=-]+")
+_MIXED_CASE = re.compile(r"[a-z]\d*[A-Z]")
 _FRACTION = re.compile(r"-?\d+\.\d+")
 
 
@@ -23,6 +28,8 @@ def text_of(cell: object) -> str:
         return ""
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
+    if isinstance(cell, np.datetime64):
+        return str(np.datetime_as_string(cell, "auto"))
     return str(cell)
 
 
@@ -68,6 +75,11 @@ def label_key(text: str) -> int | float | str:
     if _FRACTION.fullmatch(spelled) and repr(float(spelled)) == spelled:
         return float(spelled)
     return spelled
+
+
+def case_matters(text: str) -> bool:
+    """Whether `text` is a genotype such as Aa or a code such as x7Kq, rather than a word."""
+    return bool(_GENOTYPE.fullmatch(text) or (_MIXED_CASE.search(text) and _CODE.fullmatch(text)))
 
 
 def quoted(cell: object) -> str:

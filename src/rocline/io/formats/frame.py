@@ -1,0 +1,104 @@
+"""Tables in memory: pandas, Polars and Arrow frames, and mappings of columns."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Mapping, Sequence, Sized
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rocline.errors import InputError
+from rocline.inputs.column import Column
+from rocline.inputs.containers import is_instance, require_same_row_order, to_column
+from rocline.io.grid import (
+    LAST_ROWS,
+    SAMPLE_ROWS,
+    Block,
+    Grid,
+    Numbering,
+    RawColumn,
+    Row,
+    Wanted,
+    cells_of,
+    is_rated,
+)
+from rocline.results import Table
+
+
+def named_columns(data: object) -> list[tuple[Any, Any]] | None:
+    """The names and columns of a table in memory, or None if `data` is no such thing."""
+    table: Any = data
+    if isinstance(table, Table):
+        return [(name, table[name]) for name in table.columns]
+    if isinstance(table, Mapping) or is_instance(table, "pandas", "DataFrame"):
+        return list(table.items())
+    if is_instance(table, "polars", "DataFrame"):
+        return list(table.to_dict().items())
+    if is_instance(table, "pyarrow", "Table", "RecordBatch"):
+        return list(zip(table.column_names, table.columns, strict=True))
+    return None
+
+
+class Frame(Grid):
+    """A column is converted only when it is wanted, so the others may hold anything."""
+
+    numbering = Numbering(remark=" (counting from 0)")
+
+    def __init__(self, columns: Sequence[tuple[Any, Any]]) -> None:
+        self.names = [
+            " ".join(map(str, name)) if isinstance(name, tuple) else str(name)
+            for name, _ in columns
+        ]
+        self._columns = [
+            cells
+            if isinstance(cells, list) or getattr(cells, "ndim", 0) or hasattr(cells, "slice")
+            else to_column(cells, f"Column {name!r}")
+            for name, cells in columns
+        ]
+        require_same_row_order(dict(zip(map(repr, self.names), self._columns, strict=True)))
+        sizes = list(map(_size, self._columns))
+        self.estimated_rows = sizes[0] if sizes else 0
+        for name, size in zip(self.names, sizes, strict=True):
+            if size != sizes[0]:
+                raise InputError(
+                    f"Column {name!r} has {size:,} rows, but {self.names[0]!r} has {sizes[0]:,}. "
+                    "Give every column a value for each row."
+                )
+
+    @cached_property
+    def sample(self) -> Sequence[Row]:  # type: ignore[override]
+        return self._rows(0, SAMPLE_ROWS)
+
+    @cached_property
+    def ordered(self) -> frozenset[int]:  # type: ignore[override]
+        firsts = (self._part(place, 0, 1) for place in range(len(self.names)))
+        return frozenset(place for place, first in enumerate(firsts) if is_rated(first))
+
+    def blocks(self, wanted: Sequence[Wanted]) -> Generator[Block, None, None]:
+        size = self.estimated_rows
+        columns = list(map(self._whole, wanted))
+        yield Block(range(size), columns, self._rows(max(size - LAST_ROWS, 0), size), 1.0)
+
+    def _whole(self, column: Wanted) -> RawColumn:
+        try:
+            return to_column(self._columns[column.place], f"Column {column.name!r}")
+        except InputError as error:
+            return error
+
+    def _rows(self, start: int, stop: int) -> list[Row]:
+        columns = [cells_of(self._part(place, start, stop)) for place in range(len(self.names))]
+        return [Row(n, cells) for n, cells in enumerate(zip(*columns, strict=True), start)]
+
+    def _part(self, place: int, start: int, stop: int) -> Column:
+        cells, rows = self._columns[place], np.arange(start, min(stop, self.estimated_rows))
+        if isinstance(cells, Column):
+            return cells.take(rows)
+        try:
+            return to_column(getattr(cells, "iloc", cells)[start:stop], "")
+        except (ValueError, TypeError):  # such as a list in each row
+            return Column(np.zeros(len(rows), np.int8), None, ["<nested>"])
+
+
+def _size(cells: Sized) -> int:
+    return len(cells.values if isinstance(cells, Column) else cells)
