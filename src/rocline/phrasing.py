@@ -37,6 +37,11 @@ def fixed(value: float, decimals: int) -> str:
     return f"{exact.quantize(on_paper, Decimal(f'1e-{decimals}')):zf}"
 
 
+def as_typed(value: float) -> str:
+    """A number such as a time, with no digits added: '365' or '2.5'."""
+    return f"{value:.12g}"
+
+
 def percent(rate: float | None) -> str:
     """A rate as a percentage that reads 0% or 100% only when it is."""
     if rate is None:
