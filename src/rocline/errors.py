@@ -6,6 +6,12 @@ import re
 from collections.abc import Callable, Collection, Iterable
 
 _OPTION = re.compile("\ue000(\\w+)\ue001(.*?)\ue002")
+# scikit-learn's keywords, and what does their job here.
+_ELSEWHERE = {
+    "max_fpr": "rocline.roc(y_true, y_score).partial_auc(fpr=(0, max_fpr)).standardized",
+    "multi_class": "rocline.multiclass(y_true, y_scores)",
+    "average": "rocline.multiclass or rocline.multilabel, which give every average",
+}
 
 
 def option(name: str, value: str = "") -> str:
@@ -16,6 +22,11 @@ def option(name: str, value: str = "") -> str:
 def refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:
     """Refuse a keyword as Python does, but listing the choices, and naming no inner function."""
     for name in given:
+        if name not in known and name in _ELSEWHERE:
+            raise TypeError(
+                f"There is no option {name!r} here. Use {_ELSEWHERE[name]}, or rocline.metrics, "
+                "whose functions take scikit-learn's arguments."
+            )
         if name not in known:
             raise TypeError(
                 f"There is no option {name!r} here. The options are {', '.join(sorted(known))}."

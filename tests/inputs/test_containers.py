@@ -247,3 +247,33 @@ def test_inputs_are_neither_modified_nor_kept(route, dtype, name):
 def test_a_library_that_another_thread_is_still_importing(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", types.ModuleType("pyarrow"))
     assert rocline.roc_auc(LABELS, SCORES) == AUC
+
+
+@pytest.mark.parametrize("wrap", [list, tuple, lambda cells: list(cells[:, None])])
+def test_entries_of_a_masked_array_stay_masked(wrap):
+    scores = np.ma.masked_array([9, 1, 2, 3], [True, False, False, False])
+    with pytest.raises(rocline.InputError, match="1 missing value"):
+        rocline.roc_auc([1, 0, 1, 1], wrap(scores))
+    assert rocline.roc_auc([1, 0, 1, 1], wrap(scores), missing="drop") == 1
+
+
+def test_rows_of_a_masked_matrix_stay_masked():
+    scores = np.ma.masked_equal([[1, 1], [2, -9], [3, 3]], -9)
+    assert rocline.markers([0, 1, 1], list(scores), missing="drop").auc.tolist() == [1, 1]
+
+
+def test_indexes_of_several_levels():
+    index = pd.MultiIndex.from_product([[1, 2], ["a", "b"]], names=["site", "case"])
+    labels, scores = [0, 0, 1, 1], [1, 2, 3, 4]
+    assert rocline.roc_auc(pd.Series(labels), pd.Series(scores, index)) == 1
+    assert rocline.roc_auc(pd.Series(labels, index), pd.Series(scores, index.swaplevel())) == 1
+    with pytest.raises(rocline.InputError, match="different orders"):
+        rocline.roc_auc(pd.Series(labels, index), pd.Series(scores, index.swaplevel()[::-1]))
+
+
+@pytest.mark.parametrize("order", [{"low", "high"}, {"high": 2, "low": 1}, "low,high"])
+def test_an_order_must_have_one(order):
+    with pytest.raises(rocline.InputError, match="as a list"):
+        rocline.roc_auc([0, 1], ["low", "high"], order=order)
+    with pytest.raises(rocline.InputError, match="as a list"):
+        rocline.Accumulator(order=order)

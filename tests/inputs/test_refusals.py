@@ -32,7 +32,7 @@ def test_unmistakable_labels_are_inferred(negative, positive):
         ({"y_true": ["yes", "Yes", "no", "no"]}, "3 different labels"),
         ({"y_true": GOOD["y_score"]}, "swap the labels and the scores"),
         ({"pos_label": "1"}, "'1' is not among the labels, 0 and 1"),
-        ({"pos_label": [1]}, "Give one label"),
+        ({"pos_label": []}, "one label, or as a list"),
         ({"y_score": np.ones((4, 2))}, r"shape \(4, 2\).*\[:, 1\]"),
         ({"y_score": np.ones((1, 4))}, r"shape \(1, 4\)"),
         ({"y_score": np.float64(1)}, r"shape \(\)"),
@@ -149,7 +149,7 @@ def test_front_ends_spell_options_their_own_way():
 
 
 def test_an_unknown_option_is_answered_with_the_known_ones():
-    with pytest.raises(TypeError, match=r"no option 'max_fpr'.*sample_weight"):
-        rocline.roc_auc(**GOOD, max_fpr=0.1)
+    with pytest.raises(TypeError, match=r"no option 'weights'.*sample_weight"):
+        rocline.roc_auc(**GOOD, weights=0.1)
     with pytest.raises(TypeError, match=r"no option 'max_fpr'.*min_specificity"):
         rocline.roc(**GOOD).cutoff(max_fpr=0.1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 from collections.abc import Iterable, Mapping, Set
 from typing import Any
@@ -57,6 +58,38 @@ def to_array(data: Any) -> NDArray[Any]:
     return np.asarray(data)
 
 
+def flattened(y_true: Any, y_score: Any, *others: Any) -> tuple[Any, ...]:
+    """Masks and their scores, of any one shape, with a row per cell; any other input as it is.
+
+    `others`, such as weights, have that shape too, or 1 along the axes that they do not vary on.
+    """
+    shape = _shape(y_true)
+    axes = [length for length in shape if length != 1]
+    if len(axes) < 2 or axes != [length for length in _shape(y_score) if length != 1]:
+        return y_true, y_score, *others
+    mask, scores = (to_cells(data) for data in (y_true, y_score))
+    # Pooling a column per class would answer another question than the one that was meant.
+    if len(shape) == 2 and (shape[1] == 2 or (shape[0] > shape[1] and _is_one_hot(mask))):
+        _require_one_column(shape, "y_score")
+    spread = []
+    for data in others:
+        if len(_shape(data)) > 1:
+            cells = to_cells(data)
+            if cells.ndim == len(shape) and all(
+                length in (1, full) for length, full in zip(cells.shape, shape, strict=True)
+            ):
+                data = cells.reshape(-1) if cells.shape == shape else _spread(cells, shape)
+        spread.append(data)
+    return mask.reshape(-1), scores.reshape(-1), *spread
+
+
+def to_cells(data: Any) -> NDArray[Any]:
+    """`to_array`, keeping the mask of a masked array, or of a list of its rows."""
+    if isinstance(data, list | tuple) and data and _holds_masks(data):
+        return np.ma.stack(data)
+    return data if isinstance(data, np.ndarray) and hasattr(data, "mask") else to_array(data)
+
+
 def is_instance(data: object, module: str, *classes: str) -> bool:
     """`isinstance` for a library that is loaded only if the caller uses it."""
     library = sys.modules.get(module)
@@ -75,16 +108,52 @@ def require_same_row_order(inputs: Mapping[str, Any]) -> None:
     ]
     distinct: list[tuple[str, Any]] = []
     for name, index in indexed:
+        if index.nlevels > 1 and None not in index.names and len({*index.names}) == index.nlevels:
+            index = index.reorder_levels(sorted(index.names, key=str))
         if any(index.equals(other) for _, other in distinct):
             continue
         for other_name, other in distinct:
-            if len(index) == len(other) and index.isin(other).all() and other.isin(index).all():
+            if _same_keys(index, other):
                 raise InputError(
                     f"The indexes of {other_name} and {name} differ: they hold the same keys in "
                     "different orders. Align them with .loc or .reindex, or pass .to_numpy() to "
                     "pair the rows by position."
                 )
         distinct.append((name, index))
+
+
+def _shape(data: Any) -> tuple[int, ...]:
+    """The shape of an array, a tensor or nested lists. Frames, whose columns differ, have none."""
+    if isinstance(data, list | tuple) and not isinstance(data, Column):
+        if data and not isinstance(data[0], str | bytes) and hasattr(data[0], "__len__"):
+            with contextlib.suppress(ValueError, RuntimeError, TypeError):
+                return np.shape(data)
+        return ()
+    if not hasattr(data, "__array__") or hasattr(data, "columns"):
+        return ()
+    return tuple(getattr(data, "shape", ()))
+
+
+def _holds_masks(rows: Items) -> bool:
+    if "numpy.ma" not in sys.modules or not isinstance(rows[0], list | tuple | np.ndarray):
+        return False
+    return any(issubclass(kind, np.ma.MaskedArray) for kind in set(map(type, rows)))
+
+
+def _is_one_hot(mask: NDArray[Any]) -> bool:
+    return all((np.count_nonzero(rows, axis=1) == 1).all() for rows in (mask[:8], mask))
+
+
+def _spread(cells: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
+    for axis, length in enumerate(shape):
+        cells = cells.repeat(length // cells.shape[axis], axis)
+    return cells.reshape(-1)
+
+
+def _same_keys(index: Any, other: Any) -> bool:
+    if len(index) != len(other) or index.nlevels != other.nlevels:
+        return False
+    return bool(index.isin(other).all() and other.isin(index).all())
 
 
 def _require_one_column(shape: tuple[int, ...], name: str) -> None:
@@ -96,6 +165,8 @@ def _require_one_column(shape: tuple[int, ...], name: str) -> None:
             "Pass one column, such as [:, 1] of two class probabilities, or use "
             "rocline.multiclass for a column per class."
         )
+    elif len(shape) > 2:
+        remedy = "Pass one value per row, or labels and scores of one shape."
     raise InputError(f"{name} has shape {shape}. {remedy}")
 
 
@@ -121,10 +192,10 @@ def _from_array(array: NDArray[Any], name: str) -> Column:
 def _from_list(items: Items, name: str) -> Column:
     if items and isinstance(items[0], list | tuple | np.ndarray) and np.ndim(items[0]):
         try:
-            nested = np.array(items, dtype=object)
+            nested = to_cells(items) if _holds_masks(items) else np.array(items, dtype=object)
         except ValueError:  # matrices of unequal shapes
             return from_objects(items, name)
-        return _from_array(nested, name)
+        return to_column(nested, name)
     if items and isinstance(items[0], str):
         return _from_array(np.fromiter(items, object, len(items)), name)
     return from_objects(items, name)
@@ -179,6 +250,8 @@ def _from_arrow(array: Any, name: str) -> Column:
                 ranks_among(order, next(filter(None, orders)), name)
             array = arrow.chunked_array([c for c in array.chunks if len(c)], array.type)
         array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+    if getattr(array.type, "extension_name", "") == "pandas.period":
+        return _from_pandas(array.to_pandas(), name)
     if array.type in (arrow.string(), arrow.large_string(), arrow.string_view()):
         array = array.dictionary_encode()
     absent = array.is_null().to_numpy(zero_copy_only=False) if array.null_count else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from rocline.errors import InputError, option
 from rocline.inputs.column import CACHED_ROWS, Column, extremes
+from rocline.inputs.outcomes import label_counts
 from rocline.phrasing import counted, listed
 
 # (negative, positive). 1/2 is absent on purpose: both codings are common.
@@ -45,17 +46,14 @@ def infer_positive(levels: Sequence[Any]) -> int | None:
     return None
 
 
-def choose_classes(labels: Sequence[Any], pos_label: Any) -> Classes:
+def choose_classes(labels: Sequence[Any], pos_label: Any, neg_label: Any = None) -> Classes:
     """Name the classes among the distinct `labels`, of which there may be only one."""
     if len(labels) > 2:
-        raise InputError(
-            f"There are {len(labels):,} different labels, {listed(labels)}, but a curve takes two. "
-            "Correct or leave out the other rows, or use the multiclass analysis. If these are "
-            "scores, swap the labels and the scores."
-        )
+        raise _too_many(labels)
+    if pos_label is None and neg_label is not None:
+        negative, positive = choose_classes(labels, neg_label)
+        return Classes(positive, negative)
     if pos_label is not None:
-        if np.ndim(pos_label):
-            raise InputError(f"Give one label, as in {option('pos_label', repr(labels[-1]))}.")
         is_positive = [bool(label == pos_label) for label in labels]
         if len(labels) == 2 and not any(is_positive):
             alike = [label for label in labels if str(label) == str(pos_label)] or labels
@@ -79,8 +77,32 @@ def choose_classes(labels: Sequence[Any], pos_label: Any) -> Classes:
     return Classes(found.get(True), found.get(False))
 
 
-def require_both(classes: Classes, n_dropped: int = 0, n_unused: int = 0) -> None:
-    """Refuse rows of one class, saying how many missing or weightless rows were left out."""
+def require_two_labels(column: Column, place: Callable[[int], str]) -> None:
+    """Refuse a third label, taking the two most frequent ones to be the classes.
+
+    `place` says where a row is, as the start of a sentence.
+    """
+    if column.levels is not None and len(column.levels) <= 2:
+        return
+    counts = label_counts(column)
+    if len(counts) <= 2:
+        return
+    classes = sorted(counts, key=counts.__getitem__, reverse=True)[:2]
+    codes, levels = column.coded()
+    stray = ~np.isin(codes, [levels.index(label) for label in classes])
+    if (absent := column.missing()) is not None:
+        stray &= ~absent
+    row = int(stray.argmax())
+    raise _too_many(
+        list(counts),
+        f"{place(row)} holds a third label, {levels[codes[row]]!r}, besides "
+        f"{listed([label for label in counts if label in classes])}; "
+        f"{counted(np.count_nonzero(stray), 'row is', 'rows are')} outside these two. ",
+    )
+
+
+def require_both(classes: Classes, n_dropped: int = 0, n_unused: int = 0, n_other: int = 0) -> None:
+    """Refuse rows of one class, saying how many rows were left out and why."""
     if classes.positive is not None and classes.negative is not None:
         return
     lacking = "positive" if classes.positive is None else "negative"
@@ -92,6 +114,7 @@ def require_both(classes: Classes, n_dropped: int = 0, n_unused: int = 0) -> Non
             "A curve needs rows of both classes."
         )
     left_out = {"with a missing value": n_dropped, "of zero weight or frequency": n_unused}
+    left_out["of other labels"] = n_other
     reasons = [f"{counted(count, 'row')} {reason}" for reason, count in left_out.items() if count]
     if reasons:
         message += f" That is after leaving out {' and '.join(reasons)}."
@@ -100,15 +123,18 @@ def require_both(classes: Classes, n_dropped: int = 0, n_unused: int = 0) -> Non
     raise InputError(message)
 
 
-def split_classes(column: Column, pos_label: Any) -> tuple[NDArray[np.bool_], Classes]:
+def split_classes(
+    column: Column, pos_label: Any, neg_label: Any = None
+) -> tuple[NDArray[np.bool_], Classes]:
     """Which rows are positive, for a column with at least one row and none missing."""
     values = column.values
-    positive = mark_ones(values) if column.levels is None and pos_label is None else None
+    usual = column.levels is None and pos_label is None and neg_label is None
+    positive = mark_ones(values) if usual else None
     if positive is not None:
         return positive, ONE_AND_ZERO
     codes = _distinct_values(values)
     labels = codes if column.levels is None else [column.levels[code] for code in codes]
-    classes = choose_classes(labels, pos_label)
+    classes = choose_classes(labels, pos_label, neg_label)
     if classes.positive is None:
         return np.zeros(len(values), np.bool_), classes
     return values == codes[labels.index(classes.positive)], classes
@@ -124,6 +150,16 @@ def mark_ones(values: NDArray[Any]) -> NDArray[np.bool_] | None:
         np.equal(part, 1, out=ones[start : start + CACHED_ROWS])
         n_nonzero += int(np.count_nonzero(part))
     return ones if 0 < n_nonzero < len(values) and n_nonzero == np.count_nonzero(ones) else None
+
+
+def _too_many(labels: Sequence[Any], where: str = "") -> InputError:
+    return InputError(
+        f"{where}There are {len(labels):,} different labels, {listed(labels)}, but a curve takes "
+        f"two classes. Correct any that are slips. Or name the labels of each class with "
+        f"{option('pos_label')} and {option('neg_label')}, which leaves the other rows out; or set "
+        f"one class against all others with {option('against_rest', 'True')}; or use the "
+        "multiclass analysis. If these are scores, swap the labels and the scores."
+    )
 
 
 def _distinct_values(values: NDArray[Any]) -> list[Any]:

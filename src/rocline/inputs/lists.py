@@ -53,7 +53,7 @@ def from_objects(items: Items, name: str) -> Column:
     types = set(map(type, items))
     if any(hasattr(kind, "item") and hasattr(kind, "__len__") for kind in types - {np.str_}):
         try:
-            items = [item.item() if hasattr(item, "item") else item for item in items]
+            items = [_scalar(item) if hasattr(item, "item") else item for item in items]
         except (ValueError, RuntimeError):
             raise InputError(f"{name} holds arrays. Join them into one column first.") from None
         types = set(map(type, items))
@@ -69,6 +69,11 @@ def from_objects(items: Items, name: str) -> Column:
         # NumPy compares an integer with a float by rounding it; Python does not.
         items = [item.item() if isinstance(item, np.number) else item for item in items]
     return _coded(items, name)
+
+
+def _scalar(item: Any) -> Any:
+    value = item.item()
+    return None if getattr(item, "mask", False) else value  # a masked entry gives 0
 
 
 def _packed(items: Items) -> NDArray[Any] | None:

@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 
 from rocline.errors import InputError
 from rocline.inputs.column import Column, extremes
-from rocline.inputs.containers import is_instance, require_same_row_order, to_array, to_column
+from rocline.inputs.containers import (
+    is_instance,
+    require_same_row_order,
+    to_array,
+    to_cells,
+    to_column,
+)
 from rocline.inputs.scores import to_scores
 from rocline.phrasing import counted
 
@@ -70,6 +76,8 @@ def to_matrix(data: Any, name: str) -> Matrix:
         return _from_columns(columns, name)
     array = to_grid(data, name)
     if array.dtype.kind in "biuf":
+        if isinstance(data, list | tuple) and hasattr(data[0], "mask"):
+            data = to_cells(data)
         return Matrix(array, None, np.ma.getmaskarray(data) if np.ma.is_masked(data) else None)
     return _from_columns(dict(enumerate(array.T)), name)._replace(names=None)
 

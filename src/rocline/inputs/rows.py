@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from rocline.errors import InputError, option
 from rocline.inputs.column import Column
 from rocline.inputs.containers import require_same_row_order, to_column
+from rocline.inputs.outcomes import PLAIN_LABELS, LabelChoice, left_out_notes
 from rocline.inputs.weights import rescaled, to_amounts
 from rocline.phrasing import counted
 
@@ -25,17 +26,21 @@ class Rows(NamedTuple):
     kept: NDArray[np.bool_] | None = None  # which of the given rows these are; None for all
     n_dropped: int = 0  # rows left out for a missing value
     first_missing: tuple[str, int] | None = None  # the column and row of the first of those
+    choice: LabelChoice = PLAIN_LABELS
+    other_labels: Mapping[Any, int] = {}  # rows left out for a label of neither class, by label
+    unseen: tuple[Any, ...] = ()  # labels that the choice names for a class, and no row has
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return dropped_notes(self.n_dropped)
+        return dropped_notes(self.n_dropped) + left_out_notes(self.other_labels)
 
     @property
     def n_unused(self) -> int:
         """How many rows were left out for their zero weight or frequency."""
         if self.kept is None:
             return 0
-        return len(self.kept) - int(np.count_nonzero(self.kept)) - self.n_dropped
+        left_out = len(self.kept) - int(np.count_nonzero(self.kept))
+        return left_out - self.n_dropped - sum(self.other_labels.values())
 
 
 def dropped_notes(n_dropped: int) -> tuple[str, ...]:
@@ -50,8 +55,12 @@ def to_rows(
     frequency: Any = None,
     missing: str = "raise",
     first_row: int = 0,
+    choice: LabelChoice = PLAIN_LABELS,
 ) -> Rows:
-    """Check the named `inputs` together. Messages use their names, and count from `first_row`."""
+    """Check the named `inputs` together. Messages use their names, and count from `first_row`.
+
+    `choice` applies to the first input. The rows that it leaves out may lack other values.
+    """
     if missing not in ("raise", "drop"):
         raise InputError(f"missing={missing!r} is unknown. Use 'raise' or 'drop'.")
     given = dict(inputs)
@@ -61,10 +70,16 @@ def to_rows(
         given["frequency"] = frequency
     columns = {name: to_column(data, name) for name, data in given.items()}
     if not _common_length(columns):
-        return Rows({name: columns[name] for name in inputs})
+        return Rows({name: columns[name] for name in inputs}, choice=choice)
     require_same_row_order(given)
 
     unused, amounts = None, {}
+    other_labels: Mapping[Any, int] = {}
+    unseen: tuple[Any, ...] = ()
+    if choice is not PLAIN_LABELS and not choice.is_plain:
+        name = next(iter(columns))
+        columns[name], unwanted, other_labels, unseen = choice.regroup(columns[name])
+        unused = unwanted if other_labels else None
     for name in ("sample_weight", "frequency") if len(given) > len(inputs) else ():
         if name in columns:
             whole = name == "frequency"
@@ -91,7 +106,9 @@ def to_rows(
     left_out = unused if incomplete is None else _either(unused, incomplete)
     kept = None if left_out is None else ~left_out
     if kept is not None:
-        positions = np.flatnonzero(kept)
+        # A mask is quicker, and needs no memory, where rows are left out in long runs or rarely.
+        changes = np.count_nonzero(kept[1:] != kept[:-1])
+        positions = kept if changes * 64 < len(kept) else np.flatnonzero(kept)
         columns = {name: column.take(positions) for name, column in columns.items()}
     weight = None if sample_weight is None else columns.pop("sample_weight").values
     counts = None if frequency is None else columns.pop("frequency").values
@@ -99,7 +116,9 @@ def to_rows(
     if weight is not None and len(weight):
         weight, unit = rescaled(weight, amounts["sample_weight"].largest if kept is None else None)
     n_dropped = 0 if incomplete is None else int(np.count_nonzero(incomplete))
-    return Rows(columns, weight, counts, unit, kept, n_dropped, first_missing)
+    return Rows(
+        columns, weight, counts, unit, kept, n_dropped, first_missing, choice, other_labels, unseen
+    )
 
 
 def _common_length(columns: Mapping[str, Column]) -> int:

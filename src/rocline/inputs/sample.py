@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rocline.errors import InputError, refuse_unknown
 from rocline.inputs.column import holds_nan
-from rocline.inputs.containers import require_same_row_order, to_column
+from rocline.inputs.containers import flattened, require_same_row_order, to_column
 from rocline.inputs.labels import ONE_AND_ZERO, Classes, mark_ones, require_both, split_classes
+from rocline.inputs.outcomes import OtherLabels, require_seen, to_label_choice
 from rocline.inputs.rows import Rows, to_rows
 from rocline.inputs.scores import Direction, Scores, to_scores
 from rocline.inputs.weights import to_amounts
@@ -21,7 +22,7 @@ Missing = Literal["raise", "drop"]
 _PLAIN_SCORES = (np.dtype(np.float64), np.dtype(np.float32))
 
 
-class Options(TypedDict, total=False):
+class Options(OtherLabels, total=False):
     """The keyword options that every function of labels and scores takes."""
 
     pos_label: Any
@@ -57,6 +58,9 @@ def to_sample(
     y_score: Any,
     *,
     pos_label: Any = None,
+    neg_label: Any = None,
+    against_rest: bool = False,
+    ignore_label: Any = None,
     direction: str = "higher",
     order: Sequence[Any] | None = None,
     sample_weight: Any = None,
@@ -67,11 +71,17 @@ def to_sample(
 ) -> Sample:
     """Check labels and scores, which must hold both classes."""
     refuse_unknown(unknown, Options.__optional_keys__)
+    y_true, y_score, sample_weight, frequency, cluster = flattened(
+        y_true, y_score, sample_weight, frequency, cluster
+    )
     inputs = {"y_true": y_true, "y_score": y_score}
     if cluster is not None:
         inputs["cluster"] = cluster
-    rows = to_rows(inputs, sample_weight=sample_weight, frequency=frequency, missing=missing)
-    positive, classes = both_classes(rows, pos_label)
+    choice = to_label_choice(pos_label, neg_label, against_rest, ignore_label)
+    rows = to_rows(
+        inputs, sample_weight=sample_weight, frequency=frequency, missing=missing, choice=choice
+    )
+    positive, classes = both_classes(rows)
     return Sample(
         positive,
         to_scores(rows.columns["y_score"], "y_score", direction, order),
@@ -97,13 +107,15 @@ def plain_sample(y_true: Any, y_score: Any) -> Sample | None:
     return Sample(positive, Scores(y_score, None, "higher"), classes=ONE_AND_ZERO)
 
 
-def both_classes(rows: Rows, pos_label: Any) -> tuple[NDArray[np.bool_], Classes]:
-    """Split the column "y_true", refusing it unless both classes remain."""
+def both_classes(rows: Rows, pos_label: Any = None) -> tuple[NDArray[np.bool_], Classes]:
+    """Split the column "y_true" by the rows' choice of labels, unless just one class remains."""
+    require_seen(rows.unseen)
     labels = rows.columns["y_true"]
     positive, classes = np.empty(0, np.bool_), Classes(None, None)
     if len(labels.values):
-        positive, classes = split_classes(labels, pos_label)
-    require_both(classes, rows.n_dropped, rows.n_unused)
+        names = rows.choice.names if pos_label is None else (pos_label, None)
+        positive, classes = split_classes(labels, *names)
+    require_both(classes, rows.n_dropped, rows.n_unused, sum(rows.other_labels.values()))
     return positive, classes
 
 

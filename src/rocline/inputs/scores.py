@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime
 import numbers
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -36,19 +36,28 @@ def to_scores(
             f"if high scores mean positive, or {option('direction', repr('lower'))} if low ones do."
         )
     checked: Direction = "higher" if direction == "higher" else "lower"
-    if isinstance(order, Set | str):
-        raise InputError(f"Give {option('order')} as a list, from the lowest score to the highest.")
-    if order is not None:
-        column = _in_given_order(column, name, list(order))
+    if (ratings := to_order(order)) is not None:
+        column = _in_given_order(column, name, list(ratings))
     elif column.levels is not None and not column.ordered:
         column = _in_natural_order(column, column.levels, name)
     return Scores(column.values, column.levels, checked)
 
 
+def to_order(order: Any) -> tuple[Any, ...] | None:
+    """The ratings from the lowest score to the highest, from a container that has an order."""
+    if order is None:
+        return None
+    # A mapping such as {"high": 2, "low": 1} would be read by its keys alone.
+    if isinstance(order, Set | Mapping | str | bytes) or not isinstance(order, Iterable):
+        raise InputError(f"Give {option('order')} as a list, from the lowest score to the highest.")
+    ratings = tuple(order)
+    if len(set(ratings)) < len(ratings):
+        raise InputError(f"A rating is listed twice in {option('order')}. List each one once.")
+    return ratings
+
+
 def _in_given_order(column: Column, name: str, order: list[Any]) -> Column:
     rank_of = {rating: rank for rank, rating in enumerate(order)}
-    if len(rank_of) < len(order):
-        raise InputError(f"A rating is listed twice in {option('order')}. List each one once.")
     codes, levels = column.coded()
     ranks = np.array([rank_of.get(level, -1) for level in levels])[codes]
     if ranks.min() < 0:

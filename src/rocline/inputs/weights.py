@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,8 +26,15 @@ class Amounts(NamedTuple):
     largest: float
 
 
-def to_amounts(column: Column, name: str, *, whole: bool, first_row: int = 0) -> Amounts:
-    """Weights or, if `whole`, counts: finite and not negative."""
+def to_amounts(
+    column: Column,
+    name: str,
+    *,
+    whole: bool,
+    first_row: int = 0,
+    place: Callable[[int], str] | None = None,
+) -> Amounts:
+    """Weights or, if `whole`, counts: finite and not negative. `place` locates a file's cell."""
     absent = column.missing()
     values = column.values
     if column.levels is not None:
@@ -43,8 +51,10 @@ def to_amounts(column: Column, name: str, *, whole: bool, first_row: int = 0) ->
 
     def refusal(fault: str, faulty: NDArray[np.bool_], remedy: str) -> InputError:
         row = int(faulty.argmax())
-        place = f"row {first_row + row} (counting from 0)"
-        return InputError(f"{name} has {fault}, {values[row]}, at {place}. {remedy}")
+        if place is not None:
+            return InputError(f"{place(row)} holds '{values[row]:.15g}', {fault}. {remedy}")
+        at = f"row {first_row + row} (counting from 0)"
+        return InputError(f"{name} has {fault}, {values[row]}, at {at}. {remedy}")
 
     low, high = extremes(values)
     if low < 0:

@@ -13,7 +13,7 @@ from rocline.errors import InputError, option
 from rocline.inputs.column import Column
 from rocline.inputs.labels import Classes, choose_classes, require_both, split_classes
 from rocline.inputs.rows import Rows, dropped_notes, to_rows
-from rocline.inputs.scores import Direction, to_scores
+from rocline.inputs.scores import Direction, to_order, to_scores
 from rocline.inputs.weights import MOST_CASES
 from rocline.streaming.runs import Run
 from rocline.streaming.values import Scale, lasting_scores
@@ -31,10 +31,11 @@ class Rules(NamedTuple):
 def to_rules(pos_label: Any, direction: str, order: Sequence[Any] | None, missing: str) -> Rules:
     """Check the options before any row is read."""
     to_rows({"y_true": ()}, missing=missing)
-    choose_classes([1], pos_label)
+    if np.ndim(pos_label):
+        raise InputError(f"Give {option('pos_label')} as one label.")
     checked = to_scores(Column(np.empty(0)), "y_score", direction).direction
     pos_label = pos_label.item() if isinstance(pos_label, np.generic) else pos_label
-    return Rules(pos_label, checked, None if order is None else tuple(order), missing)
+    return Rules(pos_label, checked, to_order(order), missing)
 
 
 @dataclass(frozen=True)

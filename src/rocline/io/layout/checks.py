@@ -9,53 +9,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocline.errors import InputError, option
+from rocline.inputs import labels
 from rocline.inputs.column import Column
+from rocline.inputs.weights import to_amounts
 from rocline.io.cells import Cells
 from rocline.io.labels import match_label
 from rocline.io.spelling import quoted, text_of
 from rocline.io.totals import may_summarise, says_total, totals_refusal
-from rocline.phrasing import counted, listed
+from rocline.phrasing import listed
 
 
 def require_two_labels(cells: Cells, name: str) -> None:
-    """Refuse a third label, taking the two most frequent ones to be the classes."""
+    """Refuse a third label, saying where it is."""
     column = cells[name]
-    levels = column.levels or ()
-    if len(levels) <= 2:
-        return
-    present = _present(column)
-    counts = np.bincount(column.values[present], minlength=len(levels))
-    classes = np.argsort(-counts, kind="stable")[:2]
-    stray = present & ~np.isin(column.values, classes)
-    if not stray.any():
-        return
-    index = int(stray.argmax())
-    label = levels[column.values[index]]
-    if says_total(text_of(label)):
-        raise totals_refusal(cells.numbering.place(cells.row_number(index)), label)
-    raise InputError(
-        f"{cells.place(index, name)} holds a third label, {quoted(label)}, besides "
-        f"{listed([levels[code] for code in sorted(classes)])}. A curve takes two classes, but "
-        f"the column has {len(levels):,}, with {counted(int(stray.sum()), 'row')} outside these "
-        "two. Correct such cells, empty them to leave the rows out, or choose another column."
-    )
+
+    def place(index: int) -> str:
+        label = text_of((column.levels or ())[column.values[index]])
+        if says_total(label):
+            raise totals_refusal(cells.numbering.place(cells.row_number(index)), label)
+        return cells.place(index, name)
+
+    labels.require_two_labels(column, place)
 
 
 def require_amounts(cells: Cells, name: str, *, whole: bool) -> None:
-    """Refuse a weight or, if `whole`, a count that is negative, infinite or fractional."""
-    column = cells[name]
-    values = column.values
-    if column.levels is not None:
-        values = np.array([float(str(level)) for level in column.levels])[values]
-    faults = [(values < 0, "is negative. Use zero or more"), (np.isinf(values), "is not finite")]
-    if whole and values.dtype.kind == "f":
-        weights = f"Counts are whole; for weights use {option('sample_weight')}"
-        faults.append((values != np.floor(values), f"is not a whole number. {weights}"))
-    for faulty, fault in faults:
-        if faulty.any() and (faulty := faulty & _present(column)).any():
-            index = int(faulty.argmax())
-            value = quoted(values.item(index))
-            raise InputError(f"{cells.place(index, name)} holds {value}, which {fault}.")
+    """Refuse a weight or, if `whole`, a count that is not one, saying where it is."""
+    to_amounts(cells[name], name, whole=whole, place=lambda index: cells.place(index, name))
 
 
 def require_grades(cells: Cells, grade: str, positives: str, negatives: str) -> None:
