@@ -22,7 +22,7 @@ def option(name: str, value: str = "") -> str:
 def refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:
     """Refuse a keyword as Python does, but listing the choices, and naming no inner function."""
     for name in given:
-        if name not in known and name in _ELSEWHERE:
+        if name not in known and name in _ELSEWHERE and "pos_label" in known:
             raise TypeError(
                 f"There is no option {name!r} here. Use {_ELSEWHERE[name]}, or rocline.metrics, "
                 "whose functions take scikit-learn's arguments."

@@ -21,6 +21,9 @@ class OtherLabels(TypedDict, total=False):
     ignore_label: Any
 
 
+LABEL_OPTIONS = ("pos_label", *OtherLabels.__optional_keys__)
+
+
 class Regrouped(NamedTuple):
     """A column in which each class has one label."""
 
@@ -90,7 +93,7 @@ def to_label_choice(
     **unknown: object,
 ) -> LabelChoice:
     """Check the options, each of which takes one label or a list."""
-    refuse_unknown(unknown, ("pos_label", *OtherLabels.__optional_keys__))
+    refuse_unknown(unknown, LABEL_OPTIONS)
     if pos_label is None and neg_label is None and ignore_label is None and not against_rest:
         return PLAIN_LABELS
     choice = LabelChoice(

@@ -49,9 +49,15 @@ def roc(y_true: Any, y_score: Any, *, cluster: Any = None, **options: Unpack[Opt
     """The curve of one score, with its areas, cutoffs, intervals and plots.
 
     Args:
-        y_true: Two classes, as a list, array, column or tensor.
+        y_true: The labels, as a list, array, column or tensor. A mask of any shape, with scores of
+            the same shape, is taken cell by cell.
         y_score: Numbers, booleans, dates or ordered categories, compared exactly.
         pos_label: The positive class. Inferred only for 0/1, -1/1, booleans and words like yes/no.
+            A list joins several labels into one class.
+        neg_label: The label or labels of the negative class. With `pos_label`, rows of any other
+            label are left out and counted.
+        against_rest: Whether all labels besides `pos_label`, or `neg_label`, form the other class.
+        ignore_label: A label or labels whose rows are left out, such as 255 in a mask.
         direction: "higher" calls score >= threshold positive; "lower", score <= threshold.
         order: Text ratings from the lowest score to the highest.
         sample_weight: Sampling weights; their scale does not matter.
