@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,14 @@ from rocline.inputs.numbers import to_positive
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
 _BINARY_UNITS = {"ki": 2**10, "mi": 2**20, "gi": 2**30, "ti": 2**40}
 _SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*([kmgt]i?)?b?\s*", re.IGNORECASE)
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+_OWN_CGROUPS = Path("/proc/self/cgroup")
+_CGROUPS = Path("/sys/fs/cgroup")
+# By controller (version 2 names none): the files of the limit and the use, and the statistic of
+# the file cache, which counts as used but is given back on demand.
+_CGROUP_FILES = {
+    "": ("memory.max", "memory.current", "inactive_file"),
+    "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+}
 _LEAST_BYTES = 300 * 10**6
 LIBRARY_BYTES = 200 * 10**6  # Python, NumPy and a reader, before any row
 # Peak bytes per row of a run, over both passes and all pieces in flight.
@@ -43,13 +51,28 @@ def to_budget(memory: int | str, *, weighted: bool) -> Budget:
 
 
 def free_bytes() -> int:
-    """The memory that is free, within a container's limit if there is one."""
+    """The memory that is free, within the limits of any container or batch job."""
     import psutil
 
-    free: int = psutil.virtual_memory().available
-    with contextlib.suppress(OSError, ValueError):  # no such file, or "max"
-        free = min(free, int(_CONTAINER_LIMIT.read_text()))
-    return free
+    return min([int(psutil.virtual_memory().available), *_room_in_cgroups()])
+
+
+def _room_in_cgroups() -> Iterator[int]:
+    """What is left under the limit of this process's cgroup, and of each one around it."""
+    lines = _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else []
+    for _, controllers, place in (line.split(":", 2) for line in lines):
+        for controller in _CGROUP_FILES.keys() & controllers.split(","):
+            limit, used, cache = _CGROUP_FILES[controller]
+            own = Path(place.lstrip("/"))
+            # A container may be told its place on the host, yet see its own cgroup as the root.
+            for folder in (_CGROUPS / controllers / part for part in (own, *own.parents)):
+                with contextlib.suppress(OSError, ValueError):  # no such file, or "max"
+                    room = int((folder / limit).read_text())
+                    with contextlib.suppress(OSError):
+                        words = (folder / "memory.stat").read_text().split()
+                        cached = int(words[words.index(cache) + 1]) if cache in words else 0
+                        room -= int((folder / used).read_text()) - cached
+                    yield max(room, 0)
 
 
 def to_bytes(memory: int | str) -> float:
