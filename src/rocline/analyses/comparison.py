@@ -25,13 +25,14 @@ from rocline.inference.resampling import Rng, refuse_unused, to_replicates
 from rocline.inputs.rows import to_rows
 from rocline.inputs.sample import Missing, Sample, both_classes
 from rocline.inputs.scores import Direction, to_scores
+from rocline.methods import Method
 from rocline.phrasing import both_counted, cell, ci_title, listed, number, p_text, span
 from rocline.ranking.tally import tally
 from rocline.results import Table, Tabular, read_only
 from rocline.sections import LazyRows, Section
 
 Range = tuple[float, float] | None
-Method = Literal["delong", "bootstrap"]
+ComparisonMethod = Literal["delong", "bootstrap"]
 
 MOST_CURVES = 500
 
@@ -42,7 +43,7 @@ class Comparison(Tabular):
 
     measure: str
     paired: bool
-    method: str
+    method: Method
     covariance: NDArray[np.float64]
     statistic: float | None
     df: int
@@ -112,7 +113,7 @@ def compare(
     measure: Measure | None = None,
     fpr: Range = None,
     tpr: Range = None,
-    method: Method | None = None,
+    method: ComparisonMethod | None = None,
     replicates: int | None = None,
     rng: Rng = None,
     pos_label: Any = None,
@@ -184,7 +185,11 @@ def compare(
         test,
         pairs,
         rows.notes + design.notes + crowded,
-        method=found.method,
+        method=Method(
+            f"paired test on {found.method}",
+            f"the z test on {found.method.wording}",
+            *found.method.references,
+        ),
         n_cases=design.n_cases,
         n_rows=len(positive),
     )
@@ -197,7 +202,7 @@ def compare_unpaired(
     measure: Measure | None = None,
     fpr: Range = None,
     tpr: Range = None,
-    method: Method | None = None,
+    method: ComparisonMethod | None = None,
     replicates: int | None = None,
     rng: Rng = None,
 ) -> Comparison:
@@ -243,7 +248,11 @@ def compare_unpaired(
         contrasts.welch_p(contrasts.omnibus(values, variances), own, dfs),
         pairs,
         (),
-        method=found.method,
+        method=Method(
+            f"unpaired Welch test on {found.method}",
+            f"Welch's test on {found.method.wording}",
+            *found.method.references,
+        ),
         n_cases=(n_pos, n_neg),
         n_rows=None,
     )
@@ -257,7 +266,7 @@ def _comparison(
     pairs: Sequence[Pair],
     notes: tuple[str, ...],
     *,
-    method: str,
+    method: Method,
     n_cases: tuple[int, int],
     n_rows: int | None,
 ) -> Comparison:

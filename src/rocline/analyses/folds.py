@@ -15,8 +15,10 @@ from rocline.analyses.curve.roc import Roc
 from rocline.analyses.groups.breakdown import Breakdown, break_down, reasons
 from rocline.errors import InputError
 from rocline.inference.estimate import to_level
+from rocline.inference.formulas import Formula, formula_method, to_formula
 from rocline.inputs.sample import Options
 from rocline.measures.averaging import rises
+from rocline.methods import Method
 from rocline.phrasing import cell, counted
 from rocline.ranking.counts import Counts
 from rocline.ranking.tally import tally
@@ -31,12 +33,19 @@ _NOTABLE_GAP = 0.02
 
 
 def cross_validation(
-    y_true: Any, y_score: Any, fold: Any, *, level: float = 0.95, **options: Unpack[Options]
+    y_true: Any,
+    y_score: Any,
+    fold: Any,
+    *,
+    level: float = 0.95,
+    method: Formula | None = None,
+    **options: Unpack[Options],
 ) -> CrossValidation:
     """The curves of held-out scores, fold by fold. It takes the options of `roc`.
 
     `fold` names the fold that held out each row, or is scikit-learn's `cv.split(X, y)`. For
     repeated cross-validation, stack the repeats and pass `{"repeat": repeat, "fold": fold}`.
+    `method` is the formula of the folds' intervals, as in `Roc.auc_interval`.
 
     >>> folds = cross_validation([1, 0, 1, 0], [0.9, 0.6, 0.5, 0.1], [1, 1, 2, 2])
     >>> folds.mean_auc, folds.pooled_auc
@@ -53,7 +62,7 @@ def cross_validation(
         raise InputError(
             f"There are {scored:,} folds, over the limit of {MOST_FOLDS:,}. Treat them as groups."
         )
-    return CrossValidation(breakdown, to_level(level))
+    return CrossValidation(breakdown, to_level(level), to_formula(method, breakdown.weighted))
 
 
 def _fold_column(fold: Any) -> Any:
@@ -79,6 +88,12 @@ class CrossValidation(Tabular):
 
     _breakdown: Breakdown
     level: float
+    _formula: Formula
+
+    @property
+    def method(self) -> Method:
+        """How the table's intervals were found."""
+        return formula_method(self._formula, weighted=self._breakdown.weighted)
 
     @property
     def mean_auc(self) -> float:
@@ -114,7 +129,7 @@ class CrossValidation(Tabular):
     def table(self) -> Table:
         """A row per fold: counts, AUC with limits, Gini, KS and any `reason` for their absence."""
         breakdown = self._breakdown
-        columns = {"fold": breakdown.names} | breakdown.columns(self.level)
+        columns = {"fold": breakdown.names} | breakdown.columns(self.level, self._formula)
         return Table(columns | {"reason": reasons(breakdown.metrics.cases)}, self.notes)
 
     @cached_property
@@ -144,7 +159,7 @@ class CrossValidation(Tabular):
         return [tally(breakdown.sample(place)) for place in places]
 
     def _fields(self) -> dict[str, Any]:
-        names = ("mean_auc", "sd_auc", "pooled_auc", "level", "table", "notes")
+        names = ("mean_auc", "sd_auc", "pooled_auc", "level", "method", "table", "notes")
         return {name: getattr(self, name) for name in names}
 
     def sections(self, score: str = "score") -> Iterator[Section]:

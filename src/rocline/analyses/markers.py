@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -18,7 +18,9 @@ from rocline.analyses.classes.class_scores import (
 )
 from rocline.analyses.groups.breakdown import auc_limits, reasons, undefined_notes
 from rocline.errors import InputError, option
+from rocline.inference import literature
 from rocline.inference.estimate import to_level
+from rocline.inference.formulas import Formula, formula_method, to_formula
 from rocline.inference.p_values import Alternative, normal_p, p_notes, to_alternative
 from rocline.inference.variance import ROUNDING_VARIANCE
 from rocline.inputs.column import Column
@@ -27,6 +29,7 @@ from rocline.inputs.numbers import to_whole
 from rocline.inputs.rows import Rows
 from rocline.inputs.sample import both_classes
 from rocline.measures.segments import Curves
+from rocline.methods import Method
 from rocline.phrasing import counted
 from rocline.ranking import threads
 from rocline.ranking.segments import matrix_segments
@@ -39,6 +42,12 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float64]
 
 _SHOWN = 10
+_TEST = Method(
+    "Mann-Whitney",
+    "the test of Mann and Whitney (1947), with Benjamini and Hochberg's (1995) adjustment",
+    literature.MANN_WHITNEY,
+    literature.BENJAMINI,
+)
 # As for a chi-square test, fewer cases than this make the normal approximation unreliable.
 _FEW_EXPECTED = 5
 
@@ -50,6 +59,7 @@ def markers(
     pos_label: Any = None,
     alternative: Alternative = "two-sided",
     level: float = 0.95,
+    method: Formula | None = None,
     **options: Unpack[RowOptions],
 ) -> Markers:
     """A table with a row per column of `y_scores`: a matrix, sparse matrix, frame or mapping.
@@ -68,6 +78,7 @@ def markers(
     positive = both_classes(rows, pos_label)[0]
     names = np.arange(count) if matrix.names is None else np.fromiter(matrix.names, object, count)
 
+    formula = to_formula(method, weighted := rows.weight is not None)
     step = max(threads.BLOCK_ROWS // size, 1)
     batches = threads.map_threads(
         lambda start: _measure(matrix, slice(start, start + step), rows, positive, options),
@@ -78,14 +89,19 @@ def markers(
         np.concatenate(parts, axis=-1) for parts in zip(*batches, strict=True)
     )
     notes = rows.notes + _missing_notes(names, n_missing, first_missing, options)
-    low, high = auc_limits(auc, scatter, cases, squares, level)
+    low, high = auc_limits(auc, scatter, cases, squares, level, formula)
     p_value = _mann_whitney(auc, rank_variance, cases, squares, alternative)
     n_pos, n_neg = cases.astype(np.int64)
     columns = {"marker": names, "n_pos": n_pos, "n_neg": n_neg, "auc": auc, "low": low}
     columns |= {"high": high, "p_value": p_value, "q_value": _false_discovery(p_value)}
     notes += undefined_notes(cases, "marker") + _sparse_notes(rank_variance, cases)
     notes += p_notes(float(np.fmin.reduce(p_value)))
-    return Markers(columns | {"reason": reasons(cases)}, notes, level)
+    return Markers(
+        columns | {"reason": reasons(cases)},
+        notes,
+        level,
+        formula_method(formula, weighted=weighted),
+    )
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -93,6 +109,8 @@ class Markers(Table):
     """The markers in the order given. An AUC below 0.5 means that the direction is reversed."""
 
     level: float = 0.95
+    method: Method = field(kw_only=True)  # of the intervals
+    test_method: Method = _TEST
 
     @property
     def table(self) -> Table:
@@ -116,7 +134,11 @@ class Markers(Table):
         return np.lexsort((-np.abs(self["auc"] - 0.5), self["p_value"]))[:count]
 
     def _fields(self) -> dict[str, Any]:
-        return super()._fields() | {"level": self.level}
+        return super()._fields() | {
+            "level": self.level,
+            "method": self.method,
+            "test_method": self.test_method,
+        }
 
     def sections(self) -> Iterator[Section]:
         table, found = self.top(len(self)), np.count_nonzero(self["q_value"] <= 0.05)

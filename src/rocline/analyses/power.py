@@ -15,6 +15,7 @@ from rocline.errors import InputError, option
 from rocline.inference import planning as studies
 from rocline.inference.p_values import CLAIMS, Alternative, to_alternative
 from rocline.inputs.numbers import to_number, to_positive, to_rate, to_whole
+from rocline.methods import Method
 from rocline.phrasing import both_counted, cell, ci_title, percent
 from rocline.ranking.counts import ROUNDING
 from rocline.results import Result
@@ -44,7 +45,7 @@ class StudyPlan(Result):
     null: float
     alpha: float
     alternative: Alternative
-    method: str
+    method: Method
     notes: tuple[str, ...] = ()
 
     def sections(self) -> Iterator[Section]:

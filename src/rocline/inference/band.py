@@ -15,12 +15,14 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from rocline.inference import literature
 from rocline.inference.bounds import Share, widened
 from rocline.inference.confusion import Confusion
 from rocline.inference.design import Design
 from rocline.inference.estimate import Estimate
 from rocline.inference.p_values import critical_z
 from rocline.measures.areas import Axis
+from rocline.methods import Method
 from rocline.phrasing import level_text, percent
 from rocline.ranking.counts import ROUNDING
 from rocline.results import OneLine, read_only
@@ -29,6 +31,22 @@ _SPLITS = np.linspace(0, np.pi / 2, 9)  # of the critical value between the two 
 _BISECTIONS = 30
 _STEP_ALLOWANCE = 1.1
 _FEWEST_FITTED = 50  # with fewer cases, the allowance grows no further
+_BAND = Method(
+    "equal-precision likelihood ratio",
+    "keeping, at each false positive rate, every height at which the two classes' binomial "
+    "likelihood-ratio statistics add up to at most c squared, where c is Miller and Siegmund's "
+    "(1982) bound for a standardised Brownian bridge over a span of log(mn), less "
+    "1.1 max(m, n, 50)^(-1/6), and m and n are the classes' effective sizes",
+    literature.MILLER,
+    published=False,
+)
+_AT_RATE = Method(
+    "joint Wilson score",
+    "the extremes of Wilson's (1927) limits at z sin(t) as the threshold moves by z cos(t) "
+    "binomial standard errors of the fixed rate, for nine angles t from 0 to 90 degrees",
+    literature.WILSON,
+    published=False,
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -39,7 +57,7 @@ class Band(OneLine):
     low: NDArray[np.float64]
     high: NDArray[np.float64]
     level: float
-    method: str = "equal-precision likelihood ratio"
+    method: Method = _BAND
     notes: tuple[str, ...] = ()
 
     @property
@@ -102,7 +120,7 @@ def rate_interval(design: Design, fixed: Axis, at: float, level: float) -> Estim
     if not is_own and y[after] > y[after - 1]:
         named = f"specificity {percent(1 - at)}" if fixes_fpr else f"sensitivity {percent(at)}"
         notes = (f"No threshold has {named}: this lies on the line between two that tie nearby.",)
-    return Estimate(value, low, high, None, level, "joint Wilson score", notes)
+    return Estimate(value, low, high, None, level, _AT_RATE, notes)
 
 
 def _least_precise(design: Design) -> tuple[Share, Share]:

@@ -15,10 +15,13 @@ from numpy.typing import NDArray
 from scipy import linalg, special
 
 from rocline.errors import InputError
+from rocline.inference import literature
 from rocline.inference.areas import Auc
 from rocline.inference.design import Design
 from rocline.inference.estimate import Estimate
+from rocline.inference.formulas import wilson_method
 from rocline.measures.thinning import visible_points
+from rocline.methods import Method
 from rocline.phrasing import cell
 from rocline.ranking.counts import Counts
 from rocline.results import OneLine, read_only
@@ -29,6 +32,14 @@ _MOST_HALVINGS = 40
 _SETTLED = 1e-8
 _SLOPES = (0.02, 50.0)  # past these, the fit is on its way to a curve with a corner
 _VISIBLE_HOOK = 0.01
+_FIT = Method(
+    "binormal model, maximum likelihood",
+    "maximum likelihood for ordered categories (Dorfman and Alf, 1969), with each run of one class "
+    "as a category (Metz, Herman and Shen, 1998) and neighbours merged beyond about 1,000",
+    literature.DORFMAN,
+    literature.METZ,
+)
+_SANDWICH = Method("the sandwich variance", "the sandwich variance of the fitted area")
 _NO_FIT = (
     "The binormal model has no best fit here: the classes overlap too little to fix its shape. "
     "Use the empirical curve."
@@ -46,7 +57,7 @@ class Binormal(OneLine):
     fpr: NDArray[np.float64]
     tpr: NDArray[np.float64]
     categories: int
-    method: str = "binormal model, maximum likelihood"
+    method: Method = _FIT
     notes: tuple[str, ...] = ()
 
     @property
@@ -92,9 +103,8 @@ def binormal(design: Design, level: float) -> Binormal:
         )
     )
     variances = design.variance((pos, neg)), design.variance((pos, neg), independent=True)
-    interval = design.share(auc, *variances).estimate(
-        level, "Wilson score on the sandwich variance"
-    )
+    method = wilson_method(_SANDWICH, **design.sampling)
+    interval = design.share(auc, *variances).estimate(level, method)
 
     grid = np.linspace(-6, 6, 241)
     probits = np.unique(np.r_[-np.inf, grid, (grid - a) / b, np.inf])

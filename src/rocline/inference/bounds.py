@@ -15,12 +15,10 @@ from numpy.typing import NDArray
 from rocline.inference.estimate import Estimate
 from rocline.inference.p_values import critical_z
 from rocline.inference.variance import Spread
+from rocline.methods import Method
 
 Bounds = tuple[NDArray[np.float64], NDArray[np.float64]]
 
-DELONG = "DeLong's variance"
-_WILSON_ON = "Wilson score on {}"
-DEFAULT_METHOD = _WILSON_ON.format(DELONG)
 # How many misranked cases the worst-case variance counts for. Chosen by simulation.
 _PRIOR_ERRORS = 1 / 3
 _NEWCOMBE_STEPS = 30
@@ -45,7 +43,7 @@ class Share(NamedTuple):
             return t
         return math.copysign(math.sqrt((self.df - 0.5) * math.log1p(t * t / self.df)), t)
 
-    def estimate(self, level: float, method: str, notes: tuple[str, ...] = ()) -> Estimate:
+    def estimate(self, level: float, method: Method, notes: tuple[str, ...] = ()) -> Estimate:
         z = critical_z(level)
         low, high = self.limit(np.array([-z, z])).tolist()
         return Estimate(self.value, low, high, math.sqrt(self.variance), level, method, notes)
@@ -55,18 +53,6 @@ def auc_share(spread: Spread) -> Share:
     """An AUC of independent cases, as a proportion."""
     size = effective_size(spread.auc, spread.variance, min(spread.size_pos, spread.size_neg))
     return Share(spread.auc, spread.variance, size)
-
-
-def default_estimate(
-    share: Share, level: float, variance_name: str = DELONG, notes: tuple[str, ...] = ()
-) -> Estimate:
-    """The default interval of one area."""
-    if not share.variance:
-        notes += (
-            f"The standard error is zero by {variance_name}, which a finite sample cannot "
-            "justify. The interval rests on the class sizes instead.",
-        )
-    return share.estimate(level, _WILSON_ON.format(variance_name), notes)
 
 
 def default_bounds(auc: Any, variance: Any, n_pos: Any, n_neg: Any, level: float) -> Bounds:
@@ -102,18 +88,17 @@ def widened(z: Any, df: float) -> Any:
     return np.copysign(np.sqrt(df * np.expm1(np.square(z) / (df - 0.5))), z)
 
 
-def wald_bounds(value: float, variance: float, level: float) -> tuple[float, float]:
+def wald_bounds(value: Any, variance: Any, level: float) -> Bounds:
     """The symmetric interval, cut off at 0 and 1."""
-    reach = critical_z(level) * math.sqrt(variance)
-    return max(value - reach, 0.0), min(value + reach, 1.0)
+    reach = critical_z(level) * np.sqrt(variance)
+    return np.maximum(value - reach, 0.0), np.minimum(value + reach, 1.0)
 
 
-def logit_bounds(value: float, variance: float, level: float) -> tuple[float, float]:
-    """The interval that is symmetric in the log odds."""
-    if not variance or value in (0, 1):
-        return value, value
-    shrink = math.exp(-critical_z(level) * math.sqrt(variance) / (value * (1 - value)))
-    return value * shrink / (value * shrink + 1 - value), value / (value + (1 - value) * shrink)
+def logit_bounds(value: Any, variance: Any, level: float) -> Bounds:
+    """The interval that is symmetric in the log odds. At 0 and 1 it is the value itself."""
+    slope = np.where((value > 0) & (value < 1), value * (1 - value), np.inf)
+    shrink = np.exp(-critical_z(level) * np.sqrt(variance) / slope)
+    return value * shrink / (value * shrink + (1 - value)), value / (value + (1 - value) * shrink)
 
 
 def newcombe_size(auc: Any, n_pos: float, n_neg: float) -> Any:
@@ -122,11 +107,11 @@ def newcombe_size(auc: Any, n_pos: float, n_neg: float) -> Any:
     return n_pos * n_neg / (1 + ((n_pos + n_neg) / 2 - 1) * shared)
 
 
-def newcombe_bounds(auc: float, n_pos: float, n_neg: float, level: float) -> tuple[float, float]:
+def newcombe_bounds(auc: Any, n_pos: Any, n_neg: Any, level: float) -> Bounds:
     """Newcombe's score interval (his method 5)."""
-    z = critical_z(level) * np.array([-1, 1])
-    limits = np.full(2, auc)
+    limits = np.array([auc, auc])
+    z = critical_z(level) * np.array([-1, 1]).reshape(2, *[1] * np.ndim(auc))
     # The size changes by at most a third with the AUC, so each step gains about a digit.
     for _ in range(_NEWCOMBE_STEPS):
         limits = wilson_limit(auc, newcombe_size(limits, n_pos, n_neg), z)
-    return limits.item(0), limits.item(1)
+    return limits[0], limits[1]

@@ -1,25 +1,28 @@
 """Intervals for every metric of one operating point.
 
-Proportions get Wilson's interval. Any other metric gets its extremes over the rates that a joint
-score test accepts, so it stays in range and keeps its width when a cell is empty.
+Proportions get Wilson's interval, likelihood ratios Koopman's and Youden's J Newcombe's. Any other
+metric, and any of weighted or clustered cases, gets its extremes over the rates that a joint score
+test accepts, so it stays in range and keeps its width when a cell is empty.
 """
 
 from __future__ import annotations
 
-import dataclasses
 import functools
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rocline.inference import literature
 from rocline.inference.bounds import Share
 from rocline.inference.design import Design, cluster_df, row_amounts, to_share
 from rocline.inference.estimate import Estimate
 from rocline.inference.influence import class_totals
 from rocline.inference.p_values import critical_z
+from rocline.inference.two_shares import difference_bounds, ratio_bounds
 from rocline.inference.variance import ROUNDING_VARIANCE, above_rounding, kish_size
 from rocline.measures.confusion import predictive_values, rates
+from rocline.methods import Method
 
 _TP, _FN, _FP, _TN = np.eye(4)
 # Each proportion's hits and misses.
@@ -34,6 +37,41 @@ _PROPORTIONS = {
 }
 _BASIC = ("sensitivity", "specificity", "prevalence")
 
+_WILSON = Method("Wilson score", "Wilson's (1927) score interval", literature.WILSON)
+_EFFECTIVE_WILSON = Method(
+    "Wilson score on the effective sample size",
+    "Wilson's (1927) score interval for a proportion p of (p(1 - p) + q) / (V + q/c) cases, where "
+    "V is its linearised variance under the weights and clusters, c is Kish's (1965) effective "
+    "number of independent cases or clusters, and q is a third over that of cases, itself divided "
+    "by the clusters' design effect; with clusters, the normal quantile became Student's t",
+    literature.WILSON,
+    literature.KISH,
+    published=False,
+)
+_F1 = Method(
+    "Wilson score",
+    "transforming Wilson's (1927) interval of TP / (TP + FP + FN), as in Lam et al. (2023)",
+    literature.WILSON,
+    literature.LAM,
+)
+_KOOPMAN = Method("Koopman score", "Koopman's (1984) score interval", literature.KOOPMAN)
+_BAYES = Method(
+    "Koopman score",
+    "Bayes' rule on the limits of Koopman's (1984) score interval for the likelihood ratio",
+    literature.KOOPMAN,
+)
+_NEWCOMBE = Method(
+    "Newcombe hybrid score", "Newcombe's (1998) hybrid score interval", literature.NEWCOMBE_1998
+)
+_JOINT = Method(
+    "joint Wilson score",
+    "taking the extremes over all values of sensitivity, specificity and any estimated prevalence "
+    "whose Wilson (1927) score statistics, allowing for their correlation, lie within the normal "
+    "quantile of the origin",
+    literature.WILSON,
+    published=False,
+)
+
 
 class Confusion:
     """The four cells at one point of a curve, with their sampling variation."""
@@ -47,7 +85,8 @@ class Confusion:
             squares = np.array([p.sum() for s in counts.squares for p in (s[:point], s[point:])])
         # Sums, over cases and over clusters, of the products of their amounts in two cells.
         self._by_case = self._by_cluster = np.diag(squares)
-        self._wilson = "Wilson score"
+        self._simple = design.simple
+        self._wilson = _WILSON if self._simple else _EFFECTIVE_WILSON
         if rows is not None:
             assert rows.cluster is not None
             amounts, called = row_amounts(rows), rows.point <= point
@@ -56,8 +95,6 @@ class Confusion:
             ]
             table = np.stack(parts, axis=1).reshape(4, -1)
             self._by_cluster = np.einsum("ic,jc->ij", table, table)
-        if rows is not None or design.weighted:
-            self._wilson += " on the effective sample size"
 
     def share(self, name: str) -> Share:
         """One of the proportions, whose denominator must not be empty."""
@@ -92,14 +129,18 @@ class Confusion:
         pos: Any = shares if prevalence is None else prevalence
         metrics = rates(tprs, 1 - tnrs, 1.0, 1.0)
         metrics |= predictive_values(tprs * pos, (1 - tnrs) * (1 - pos), pos, 1 - pos)
+        published = _published_limits(*basic[:2], level, prevalence) if self._simple else {}
         for name, values in metrics.items():
             if name in found or np.isnan(values[0]):
                 continue
-            if prevalence is None and centre is None and name in ("ppv", "npv", "accuracy", "f1"):
+            if name in published:
+                low, high, method = published[name]
+                found[name] = Estimate(values.item(0), low, high, None, level, method)
+            elif prevalence is None and centre is None and name in ("ppv", "npv", "accuracy", "f1"):
                 found[name] = self._proportion(name, level)
             else:
                 low, high = float(np.nanmin(values)), float(np.nanmax(values))
-                found[name] = Estimate(values.item(0), low, high, None, level, "joint Wilson score")
+                found[name] = Estimate(values.item(0), low, high, None, level, _JOINT)
         return found
 
     def _proportion(self, name: str, level: float) -> Estimate:
@@ -107,7 +148,7 @@ class Confusion:
             return self.share(name).estimate(level, self._wilson)
         overlap = self.share("overlap").estimate(level, self._wilson)
         value, low, high = (2 * j / (1 + j) for j in (overlap.value, overlap.low, overlap.high))
-        return dataclasses.replace(overlap, value=value, low=low, high=high, se=None)
+        return Estimate(value, low, high, None, level, _F1 if self._simple else self._wilson)
 
     def _slopes(self, name: str) -> tuple[float, NDArray[np.float64]]:
         """A proportion, and how it changes with each cell."""
@@ -125,6 +166,27 @@ class Confusion:
         correlation = covariance / np.outer(se, se) * (1 - 1e-6)
         np.fill_diagonal(correlation, 1.0)
         return np.linalg.cholesky(correlation)
+
+
+def _published_limits(
+    sensitivity: Share, specificity: Share, level: float, prevalence: float | None
+) -> dict[str, tuple[float, float, Method]]:
+    """The limits of the metrics that compare two independent proportions."""
+    fnr, fpr = (share._replace(value=1 - share.value) for share in (sensitivity, specificity))
+    positive, negative = (
+        ratio_bounds(sensitivity, fpr, level),
+        ratio_bounds(fnr, specificity, level),
+    )
+    limits = {
+        "youden": (*difference_bounds(sensitivity, fpr, level), _NEWCOMBE),
+        "lr_positive": (*positive, _KOOPMAN),
+        "lr_negative": (*negative, _KOOPMAN),
+    }
+    if prevalence is not None:
+        odds = prevalence / (1 - prevalence)
+        limits["ppv"] = (1 - 1 / (1 + odds * positive[0]), 1 - 1 / (1 + odds * positive[1]), _BAYES)
+        limits["npv"] = (1 / (1 + odds * negative[1]), 1 / (1 + odds * negative[0]), _BAYES)
+    return limits
 
 
 @functools.cache

@@ -34,6 +34,16 @@ class Design:
         return not self.counts.exact and not all(map(_same, self.sizes, self.n_cases))
 
     @property
+    def simple(self) -> bool:
+        """Whether the cases of each class are independent and of equal weight."""
+        return not self.weighted and self.n_clusters == self.n_cases
+
+    @property
+    def sampling(self) -> dict[str, bool]:
+        """What the description of a method must mention."""
+        return {"weighted": self.weighted, "clustered": self.clustered_rows is not None}
+
+    @property
     def clustered_rows(self) -> RankedRows | None:
         rows = self.counts.rows
         return None if rows is None or rows.cluster is None else rows

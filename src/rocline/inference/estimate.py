@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rocline.inputs.numbers import to_rate
+from rocline.methods import Method
 from rocline.phrasing import cell, ci_title, number, span
 from rocline.results import OneLine, Table, Tabular
 from rocline.sections import Section
@@ -25,7 +26,7 @@ class Estimate(OneLine):
     high: float
     se: float | None
     level: float
-    method: str
+    method: Method
     notes: tuple[str, ...] = ()
 
     def rescaled(self, factor: float, offset: float = 0.0) -> Estimate:

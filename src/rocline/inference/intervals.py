@@ -2,29 +2,31 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rocline.errors import InputError, option
-from rocline.inference import bounds
-from rocline.inference.areas import Area, Auc
+from rocline.errors import InputError
+from rocline.inference import bounds, formulas, literature
+from rocline.inference.areas import Area, Auc, PartialArea
 from rocline.inference.design import Design, at_rows, row_amounts
 from rocline.inference.estimate import Estimate, to_level
+from rocline.inference.formulas import Formula
 from rocline.inference.influence import StepValues
 from rocline.inference.p_values import critical_z, normal_tail
 from rocline.inference.resampling import Bootstrap, Rng, refuse_unused, to_replicates
+from rocline.inference.variance import Spread
+from rocline.methods import Method
 from rocline.phrasing import listed
 from rocline.ranking.counts import ROUNDING
 
-Method = Literal["wilson", "delong", "logit", "newcombe", "bootstrap", "bca"]
+IntervalMethod = Literal[Formula, "bootstrap", "bca"]
 
-_METHODS = ("wilson", "delong", "logit", "newcombe", "bootstrap", "bca")
+_METHODS = get_args(IntervalMethod)
 _FEW_IN_TAIL = 5
 
 
@@ -49,16 +51,21 @@ class Measured:
         return self.design.share(self.value, *self._variances, self.area.informative)
 
     @property
-    def variance_name(self) -> str:
-        clustered = self.design.clustered_rows is not None
-        if not isinstance(self.area, Auc):
-            return f"the {'clustered ' * clustered}influence-function variance"
-        return "Obuchowski's clustered DeLong variance" if clustered else bounds.DELONG
+    def variance_method(self) -> Method:
+        """How `variance` is found."""
+        return formulas.variance_method(auc=isinstance(self.area, Auc), **self.design.sampling)
+
+    def method(self, formula: Formula) -> Method:
+        """How the interval of that formula is found. One that does not hold here is refused."""
+        design, whole = self.design, isinstance(self.area, Auc)
+        formulas.to_formula(formula, not whole or not design.simple)
+        partial = isinstance(self.area, PartialArea)
+        return formulas.formula_method(formula, auc=whole, partial=partial, **design.sampling)
 
     def interval(
         self,
         level: float,
-        method: Method | None = None,
+        method: IntervalMethod | None = None,
         replicates: int | None = None,
         rng: Rng = None,
     ) -> Estimate:
@@ -82,30 +89,13 @@ class Measured:
         values = bootstrap.run(lambda batch: area.of_replicates(*batch.in_bag()), replicates, rng)
         return values, bootstrap
 
-    def newcombe_sizes(self) -> tuple[int, int]:
-        """The class sizes, if Newcombe's model of the variance applies."""
-        design = self.design
-        if not isinstance(self.area, Auc) or design.weighted or design.n_clusters != design.n_cases:
-            raise InputError(
-                "Newcombe's method holds only for the whole AUC of independent cases of equal "
-                f"weight. Leave out {option('method')} to get one that holds here."
-            )
-        return design.n_cases
-
-    def _by_formula(self, level: float, method: Method) -> Estimate:
-        value, variance = self.value, self.variance
-        if method == "wilson":
-            return bounds.default_estimate(self.share, level, self.variance_name)
-        if method == "newcombe":
-            sizes = self.newcombe_sizes()
-            se = math.sqrt(value * (1 - value) / bounds.newcombe_size(value, *sizes))
-            limits = bounds.newcombe_bounds(value, *sizes, level)
-            return Estimate(value, *limits, se, level, "Newcombe score")
-        find, name = (
-            (bounds.wald_bounds, "Wald") if method == "delong" else (bounds.logit_bounds, "logit")
-        )
-        name = f"{name} on {self.variance_name}"
-        return self._noted(*find(value, variance, level), math.sqrt(variance), level, name)
+    def _by_formula(self, level: float, formula: Formula) -> Estimate:
+        method, design = self.method(formula), self.design
+        if formula == "wilson":
+            notes = (formulas.zero_variance_note(formula),) * (not self.variance)
+            return self.share.estimate(level, method, notes)
+        spread = Spread(self.value, self.variance, *design.sizes)
+        return formulas.formula_estimate(formula, spread, level, method, design.notes)
 
     def _resampled(self, level: float, corrected: bool, replicates: int, rng: Rng) -> Estimate:
         values, bootstrap = self.replicates(replicates, rng)
@@ -114,11 +104,18 @@ class Measured:
             z = _bca_deviates(z, values, self.value, self._acceleration())
         tails = normal_tail(-z)
         low, high = np.quantile(values, tails).tolist()
-        name = bootstrap.name("BCa" if corrected else "percentile", replicates)
+        kind = "BCa" if corrected else "percentile"
+        drawn = bootstrap.method(kind, replicates)
+        how = "Efron's (1987) bias-corrected and accelerated limits" if corrected else "percentiles"
+        cited = (*[literature.EFRON_1987] * corrected, *drawn.references)
+        method = Method(drawn, f"{how} of {drawn.wording}", *cited)
         few = min(tails[0], 1 - tails[1]) * replicates < _FEW_IN_TAIL
         doubt = f"Fewer than {_FEW_IN_TAIL} replicates lie beyond a limit: ask for more."
-        notes = (doubt,) if few else ()
-        return self._noted(low, high, float(values.std(ddof=1)), level, name, notes)
+        notes = (doubt,) * bool(few) + (formulas.zero_variance_note("delong"),) * (
+            not self.variance
+        )
+        se = float(values.std(ddof=1))
+        return Estimate(self.value, low, high, se, level, method, notes + self.design.notes)
 
     def _acceleration(self) -> float:
         """A sixth of the skewness of the summed influence values."""
@@ -127,22 +124,6 @@ class Measured:
         )
         variance = float((copies * terms**2).sum())
         return float((copies * terms**3).sum()) / (6 * variance**1.5) if self.variance else 0.0
-
-    def _noted(
-        self,
-        low: float,
-        high: float,
-        se: float,
-        level: float,
-        name: str,
-        notes: tuple[str, ...] = (),
-    ) -> Estimate:
-        if not self.variance:
-            notes += (
-                f"The standard error is zero by {self.variance_name}, so this interval claims a "
-                "certainty that the data cannot give. The default method still has width.",
-            )
-        return Estimate(self.value, low, high, se, level, name, notes + self.design.notes)
 
 
 def _independent_terms(

@@ -16,6 +16,7 @@ from rocline.inference.intervals import Measured
 from rocline.inference.resampling import Bootstrap, Replicates, Rng, to_generator
 from rocline.inference.variance import ROUNDING_VARIANCE
 from rocline.inputs.sample import Sample
+from rocline.methods import Method
 
 Matrix = NDArray[np.float64]
 
@@ -26,7 +27,7 @@ _CANCELLATION = 1e-5
 class Joint(NamedTuple):
     covariance: Matrix
     difference_variances: Matrix
-    method: str
+    method: Method  # of the covariance
 
 
 def by_influence(measured: Sequence[Measured], sample: Sample) -> Joint:
@@ -34,7 +35,7 @@ def by_influence(measured: Sequence[Measured], sample: Sample) -> Joint:
     return _joint(
         [_influence(each) for each in measured],
         lambda terms: covariance(terms, sample.positive, sample.frequency, sample.cluster),
-        f"paired test on {measured[0].variance_name}",
+        measured[0].variance_method,
     )
 
 
@@ -49,7 +50,7 @@ def by_bootstrap(measured: Sequence[Measured], replicates: int, rng: Rng) -> Joi
     return _joint(
         list(bootstrap.run(areas, replicates, rng).T),
         lambda terms: np.atleast_2d(np.cov(terms)),
-        bootstrap.name("paired", replicates),
+        _spread_over(bootstrap, replicates),
     )
 
 
@@ -57,16 +58,28 @@ def independent(measured: Sequence[Measured], replicates: int | None, rng: Rng) 
     """Separate samples, each with its variance by formula or from its own replicates."""
     if replicates is None:
         variances = np.array([each.variance for each in measured])
-        source = " and ".join(dict.fromkeys(each.variance_name for each in measured))
+        sources = [each.variance_method for each in measured]
     else:
         generator = to_generator(rng)
-        draws = [each.replicates(replicates, generator)[0] for each in measured]
+        draws, bootstraps = zip(
+            *(m.replicates(replicates, generator) for m in measured), strict=True
+        )
         variances = np.var(draws, axis=1, ddof=1)
         variances[variances <= ROUNDING_VARIANCE] = 0.0
-        source = f"the bootstrap variance, {replicates:,} replicates"
+        sources = [_spread_over(bootstrap, replicates) for bootstrap in bootstraps]
     differences = variances[:, None] + variances
     np.fill_diagonal(differences, 0.0)
-    return Joint(np.diag(variances), differences, f"unpaired Welch test on {source}")
+    method = Method(
+        " and ".join(dict.fromkeys(sources)),
+        ", or ".join(dict.fromkeys(source.wording for source in sources)),
+        *dict.fromkeys(cited for source in sources for cited in source.references),
+    )
+    return Joint(np.diag(variances), differences, method)
+
+
+def _spread_over(bootstrap: Bootstrap, replicates: int) -> Method:
+    drawn = bootstrap.method("the", replicates)
+    return Method(drawn, f"the variance over {drawn.wording}", *drawn.references)
 
 
 def same_ranking(first: Measured, second: Measured) -> bool:
@@ -91,7 +104,7 @@ def _influence(measured: Measured) -> NDArray[np.float64]:
 
 
 def _joint(
-    terms: Sequence[NDArray[np.float64]], covary: Callable[[Any], Matrix], method: str
+    terms: Sequence[NDArray[np.float64]], covary: Callable[[Any], Matrix], method: Method
 ) -> Joint:
     matrix = covary(terms)
     sums = matrix.diagonal()[:, None] + matrix.diagonal()

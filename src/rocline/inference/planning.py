@@ -9,8 +9,10 @@ from typing import ClassVar
 import numpy as np
 from scipy import optimize, special
 
+from rocline.inference import literature
 from rocline.inference.bounds import default_bounds
 from rocline.inference.p_values import Alternative, critical_z
+from rocline.methods import Method
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(32)
 EDGE = 1e-9  # how near 0 and 1 an AUC is sought
@@ -20,7 +22,7 @@ EDGE = 1e-9  # how near 0 and 1 an AUC is sought
 class StudyModel:
     """A model of the data and a test. Each method takes the true AUC and the class sizes."""
 
-    method: ClassVar[str]
+    method: ClassVar[Method]
     null: float
     alpha: float
     alternative: Alternative
@@ -54,7 +56,12 @@ class StudyModel:
 class OneCurve(StudyModel):
     """The default test and interval of an AUC."""
 
-    method: ClassVar[str] = "binormal variance, for the default test and interval"
+    method = Method(
+        "binormal variance, for the default test and interval",
+        "the exact variance of an empirical AUC under normal scores, with a beta distribution for "
+        "the estimate",
+        published=False,
+    )
     spread: float
 
     def variance(self, auc: float, n_pos: int, n_neg: int) -> float:
@@ -90,7 +97,11 @@ class OneCurve(StudyModel):
 class Obuchowski(StudyModel):
     """The formula that most protocols cite, with its published rounded constants."""
 
-    method: ClassVar[str] = "Obuchowski's formula"
+    method = Method(
+        "Obuchowski's formula",
+        "the formula in Obuchowski, Lieber and Wians (2004)",
+        literature.OBUCHOWSKI_2004,
+    )
 
     def variance(self, auc: float, n_pos: int, n_neg: int) -> float:
         square = (1.414 * float(special.ndtri(auc))) ** 2
@@ -106,7 +117,11 @@ class Obuchowski(StudyModel):
 class TwoCurves(StudyModel):
     """DeLong's test of AUC - `versus`. Unpaired curves have no `correlation`."""
 
-    method: ClassVar[str] = "binormal variance, for DeLong's test"
+    method = Method(
+        "binormal variance, for the default test",
+        "the exact variance of a difference of empirical AUCs under normal scores",
+        published=False,
+    )
     versus: float
     correlation: float | None
     spread: float
@@ -128,7 +143,11 @@ class TwoCurves(StudyModel):
 class LikePilot(StudyModel):
     """The test of AUC - `versus`, in a study that is a pilot scaled up."""
 
-    method: ClassVar[str] = "the pilot's variance, for the paired test"
+    method = Method(
+        "the pilot's variance, for the paired test",
+        "scaling the pilot's variance of the difference (DeLong et al., 1988) to the planned size",
+        literature.DELONG,
+    )
     versus: float
     variance_of_one: float  # the pilot's variance times its positives
 

@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocline.errors import InputError, option
+from rocline.inference import literature
 from rocline.inference.design import Design, row_amounts
 from rocline.inputs.numbers import to_whole
+from rocline.methods import Method
 from rocline.ranking import threads
 from rocline.ranking.counts import Counts
 
@@ -107,9 +109,15 @@ class Bootstrap:
             self._work = max(self._work, *(len(cells.weight) for cells in self._cells))  # type: ignore[arg-type]
         self._work = max(self._work, *self._n_steps)
 
-    def name(self, kind: str, replicates: int) -> str:
+    def method(self, kind: str, replicates: int) -> Method:
+        """A bootstrap of some `kind`. Its wording names only the replicates: what was drawn."""
         unit = "cluster" if self._clustered else "stratified"
-        return f"{kind} {unit} bootstrap, {replicates:,} replicates".lstrip()
+        drawn = "whole clusters" if self._clustered else "each class at its own size"
+        return Method(
+            f"{kind} {unit} bootstrap, {replicates:,} replicates".lstrip(),
+            f"{replicates:,} bootstrap replicates (Efron and Tibshirani, 1993) that redrew {drawn}",
+            literature.EFRON_TIBSHIRANI,
+        )
 
     def run(
         self, statistic: Callable[[Replicates], NDArray[Any]], replicates: int, rng: Rng

@@ -4,19 +4,15 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Literal
 
-from rocline.errors import InputError
 from rocline.inference.bounds import Share, newcombe_size
+from rocline.inference.formulas import Formula, to_formula
 from rocline.inference.intervals import Measured
 from rocline.inference.p_values import CLAIMS, Alternative, normal_p, p_notes, to_alternative
 from rocline.inputs.numbers import to_rate
-from rocline.phrasing import cell, listed, p_text
+from rocline.methods import Method
+from rocline.phrasing import cell, p_text
 from rocline.results import OneLine
-
-Formula = Literal["wilson", "delong", "logit", "newcombe"]
-
-_FORMULAS = ("wilson", "delong", "logit", "newcombe")
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,7 +24,7 @@ class AucTest(OneLine):
     alternative: Alternative
     z: float | None
     p_value: float | None
-    method: str
+    method: Method
     notes: tuple[str, ...] = ()
 
     @property
@@ -42,15 +38,13 @@ class AucTest(OneLine):
 def auc_test(measured: Measured, null: float, alternative: str, method: Formula | None) -> AucTest:
     """The test of `null` against `alternative`."""
     null, side = to_rate(null, "null", ends=False), to_alternative(alternative)
-    if method is not None and method not in _FORMULAS:
-        raise InputError(f"There is no test by {method!r}. The methods are {listed(_FORMULAS)}.")
     auc, se = measured.value, math.sqrt(measured.variance)
-    name = measured.interval(0.95, method).method
+    name = measured.method(to_formula(method))
     notes: tuple[str, ...] = ()
     if method in (None, "wilson"):
         return default_test(measured.share, null, side, name)
     if method == "newcombe":
-        size = newcombe_size(null, *measured.newcombe_sizes())
+        size = newcombe_size(null, *measured.design.n_cases)
         z = (auc - null) * math.sqrt(size / (null * (1 - null)))
     elif not se or auc in (0, 1):
         undefined = "The variance is zero, so this test is undefined. The default method has one."
@@ -62,14 +56,14 @@ def auc_test(measured: Measured, null: float, alternative: str, method: Formula 
     return _by_z(auc, null, side, z, name, notes)
 
 
-def default_test(share: Share, null: float, alternative: str, name: str) -> AucTest:
+def default_test(share: Share, null: float, alternative: str, name: Method) -> AucTest:
     """The test that goes with the default interval, whose method is `name`."""
     null = to_rate(null, "null", ends=False)
     return _by_z(share.value, null, to_alternative(alternative), share.z_against(null), name)
 
 
 def _by_z(
-    auc: float, null: float, side: Alternative, z: float, name: str, notes: tuple[str, ...] = ()
+    auc: float, null: float, side: Alternative, z: float, name: Method, notes: tuple[str, ...] = ()
 ) -> AucTest:
     p_value = float(normal_p(z, side))
     return AucTest(auc, null, side, z, p_value, name, notes + p_notes(p_value))

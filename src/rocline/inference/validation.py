@@ -12,11 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocline.errors import InputError
+from rocline.inference import literature
 from rocline.inference.confusion import Confusion
 from rocline.inference.design import Design
 from rocline.inference.estimate import Estimates, limits
 from rocline.inference.resampling import Bootstrap, Replicates, Rng
 from rocline.measures.criteria import Criterion, Limited
+from rocline.methods import Method
 from rocline.phrasing import cell, ci_title
 from rocline.ranking.counts import ROUNDING
 from rocline.results import Result
@@ -41,7 +43,7 @@ class Validation(Result):
     corrected: Estimates
     level: float
     replicates: int
-    method: str
+    method: Method
     notes: tuple[str, ...] = ()
 
     @property
@@ -101,8 +103,21 @@ def validate(
         corrected=Estimates(corrected),
         level=level,
         replicates=replicates,
-        method=bootstrap.name(".632", replicates),
+        method=_method(bootstrap.method("out-of-bag", replicates)),
         notes=(failed,) * bool(n_failed) + design.notes,
+    )
+
+
+def _method(drawn: Method) -> Method:
+    return Method(
+        drawn,
+        f"choosing the cutoff again in {drawn.wording}, and lowering sensitivity and specificity "
+        "each by 0.632 times the gap between its mean on the cases drawn and on those left out, a "
+        "weight taken from Efron (1983); the threshold's interval spans the percentiles of the "
+        "chosen thresholds",
+        *drawn.references,
+        literature.EFRON_1983,
+        published=False,
     )
 
 

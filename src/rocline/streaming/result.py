@@ -13,15 +13,18 @@ from numpy.typing import NDArray
 from rocline.analyses.curve.point import OperatingPoint, best_point
 from rocline.analyses.curve.presenting import curve_section
 from rocline.errors import InputError, option
-from rocline.inference.bounds import DEFAULT_METHOD, Share, auc_share, default_estimate
+from rocline.inference.bounds import auc_share
 from rocline.inference.design import require_cases
 from rocline.inference.estimate import Estimate, to_level
+from rocline.inference.formulas import formula_estimate, formula_method
 from rocline.inference.p_values import Alternative
 from rocline.inference.significance import AucTest, default_test
+from rocline.inference.variance import Spread
 from rocline.inputs.labels import Classes
 from rocline.measures.criteria import CutoffOptions, Rule, Youden, to_criterion, to_prevalence
 from rocline.measures.reading import reading, suspect_notes
 from rocline.measures.thinning import RESOLUTION
+from rocline.methods import Method
 from rocline.phrasing import both_counted, counted
 from rocline.results import Result, plain
 from rocline.sections import Section
@@ -72,17 +75,20 @@ class Scan(Result):
 
     def auc_interval(self, level: float = 0.95) -> Estimate:
         """The AUC's confidence interval, equal to that of `roc` on the same rows."""
-        return default_estimate(self._share(), to_level(level))
+        return formula_estimate("wilson", self._spread(), to_level(level), self._method())
 
     def auc_test(self, null: float = 0.5, alternative: Alternative = "two-sided") -> AucTest:
         """The test of the AUC against `null`, equal to that of `roc` on the same rows."""
-        return default_test(self._share(), null, alternative, DEFAULT_METHOD)
+        return default_test(auc_share(self._spread()), null, alternative, self._method())
 
-    def _share(self) -> Share:
+    def _method(self) -> Method:
+        return formula_method("wilson", weighted=not self._totals.counts.exact)
+
+    def _spread(self) -> Spread:
         counts, n_cases = self._totals.counts, (self.n_pos, self.n_neg)
         require_cases(n_cases)
         weights = (counts.total_pos, counts.total_neg)
-        return auc_share(self._totals.placements.spread(self.auc, *weights, *n_cases))
+        return self._totals.placements.spread(self.auc, *weights, *n_cases)
 
     def cutoff(self, rule: Rule | None = None, **options: Unpack[CutoffOptions]) -> OperatingPoint:
         """The exact best point under Youden's rule, or under one given to `scan` in `cutoffs`."""

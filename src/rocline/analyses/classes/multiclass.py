@@ -22,13 +22,21 @@ from rocline.analyses.curve.build import from_sample
 from rocline.analyses.curve.collections import CurvesByName, average_roc
 from rocline.analyses.curve.roc import Roc
 from rocline.errors import InputError, option
-from rocline.inference.bounds import auc_share, default_bounds, default_estimate
 from rocline.inference.estimate import Estimate, to_level
+from rocline.inference.formulas import (
+    Formula,
+    average_method,
+    formula_bounds,
+    formula_estimate,
+    formula_method,
+    to_average_formula,
+)
 from rocline.inference.variance import Spread, placement_sums
 from rocline.measures.areas import sample_auc
 from rocline.measures.averaging import rises
 from rocline.measures.precision import average_precision
 from rocline.measures.shape import ks
+from rocline.methods import Method
 from rocline.phrasing import cell, ci_title, listed, span
 from rocline.ranking.counts import ROUNDING
 from rocline.ranking.tally import tally
@@ -52,6 +60,7 @@ def multiclass(
     *,
     skip_empty: bool = False,
     level: float = 0.95,
+    method: Formula | None = None,
     **options: Unpack[RowOptions],
 ) -> Multiclass:
     """A curve for each class against the rest, and the averages of their AUCs.
@@ -63,6 +72,7 @@ def multiclass(
             the columns follow the sorted classes, as `predict_proba` orders them.
         skip_empty: Leave out a class that has no rows, instead of refusing it.
         level: The confidence level of the tables.
+        method: The intervals' formula: "wilson" (the default), "delong" or "logit".
         options: `direction`, `sample_weight`, `frequency` and `missing`, as in `roc`.
 
     >>> scores = {"cat": [8, 4, 1, 5], "dog": [1, 5, 2, 3], "fox": [1, 1, 7, 2]}
@@ -70,7 +80,7 @@ def multiclass(
     0.8333
     """
     class_scores = multiclass_scores(y_true, y_scores, labels, skip_empty, options)
-    return Multiclass(class_scores, to_level(level))
+    return Multiclass(class_scores, to_level(level), to_average_formula(method))
 
 
 def multilabel(
@@ -81,6 +91,7 @@ def multilabel(
     pos_label: Any = None,
     skip_empty: bool = False,
     level: float = 0.95,
+    method: Formula | None = None,
     **options: Unpack[RowOptions],
 ) -> Multilabel:
     """As `multiclass`, for rows that may have any number of labels.
@@ -91,7 +102,7 @@ def multilabel(
     0.75
     """
     class_scores = multilabel_scores(y_true, y_scores, labels, pos_label, skip_empty, options)
-    return Multilabel(class_scores, to_level(level))
+    return Multilabel(class_scores, to_level(level), to_average_formula(method))
 
 
 def require_average(scheme: str, average: str, schemes: tuple[str, ...] = ("ovr", "ovo")) -> None:
@@ -116,6 +127,12 @@ class Multilabel(Tabular):
 
     _class_scores: ClassScores
     level: float
+    _formula: Formula = "wilson"
+
+    @property
+    def method(self) -> Method:
+        """How the intervals in `table` were found. Each average's interval names its own."""
+        return formula_method(self._formula, weighted=self._class_scores.weight is not None)
 
     @property
     def labels(self) -> tuple[Any, ...]:
@@ -145,10 +162,11 @@ class Multilabel(Tabular):
         """The interval of an average. It allows for the classes' sharing their rows."""
         require_average(scheme, average, self._SCHEMES)
         level = self.level if level is None else to_level(level)
+        formula, method = self._formula, average_method(self._formula)
         if average == "micro":
-            return default_estimate(auc_share(self._micro_spread), level)
+            return formula_estimate(formula, self._micro_spread, level, method)
         spreads = self._ovr_spreads if scheme == "ovr" else self._ovo_spreads
-        return default_estimate(auc_share(spreads[average]), level, notes=self._lone_notes)
+        return formula_estimate(formula, spreads[average], level, method, self._lone_notes)
 
     def curve(self, average: Average = "macro") -> Roc:
         """The curve whose area is that one-vs-rest average."""
@@ -176,7 +194,7 @@ class Multilabel(Tabular):
         n_pos, n_neg, gaps, precisions, *spreads = map(
             np.array, zip(*class_scores.map_classes(measure), strict=True)
         )
-        low, high = default_bounds(spreads[0], spreads[1], spreads[2], spreads[3], self.level)
+        low, high = formula_bounds(self._formula, Spread(*spreads), self.level)
         columns = {"label": self._label_array, "n_pos": n_pos, "n_neg": n_neg, "auc": aucs}
         columns |= {"low": low, "high": high, "gini": 2 * aucs - 1, "ks": gaps}
         return Table(columns | {"average_precision": precisions}, self._lone_notes)
@@ -220,7 +238,7 @@ class Multilabel(Tabular):
 
     def _fields(self) -> dict[str, Any]:
         # Not the curves, which together are larger than the scores. Each has its own `to_dict`.
-        names = ("labels", "level", "averages", "table", "notes")
+        names = ("labels", "level", "method", "averages", "table", "notes")
         return {name: getattr(self, name) for name in names}
 
     def sections(self) -> Iterator[Section]:

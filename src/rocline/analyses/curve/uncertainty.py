@@ -10,10 +10,11 @@ from rocline.inference.areas import Area, Auc, AveragePrecision, PartialArea
 from rocline.inference.band import Band, band, rate_interval
 from rocline.inference.design import Design, to_design
 from rocline.inference.estimate import Estimate, to_level
-from rocline.inference.intervals import Measured, Method
+from rocline.inference.formulas import Formula
+from rocline.inference.intervals import IntervalMethod, Measured
 from rocline.inference.p_values import Alternative
 from rocline.inference.resampling import Rng
-from rocline.inference.significance import AucTest, Formula, auc_test
+from rocline.inference.significance import AucTest, auc_test
 from rocline.inputs.numbers import to_rate
 from rocline.measures.areas import mcclish, partial_range
 from rocline.ranking.counts import Counts
@@ -31,7 +32,7 @@ class Uncertainty:
         self,
         level: float = 0.95,
         *,
-        method: Method | None = None,
+        method: IntervalMethod | None = None,
         replicates: int | None = None,
         rng: Rng = None,
     ) -> Estimate:
@@ -48,7 +49,7 @@ class Uncertainty:
         self,
         level: float = 0.95,
         *,
-        method: Method | None = None,
+        method: IntervalMethod | None = None,
         replicates: int | None = None,
         rng: Rng = None,
     ) -> Estimate:
@@ -75,7 +76,7 @@ class Uncertainty:
         fpr: tuple[float, float] | None = None,
         tpr: tuple[float, float] | None = None,
         standardized: bool = False,
-        method: Method | None = None,
+        method: IntervalMethod | None = None,
         replicates: int | None = None,
         rng: Rng = None,
     ) -> Estimate:
@@ -89,7 +90,7 @@ class Uncertainty:
         self,
         level: float = 0.95,
         *,
-        method: Method | None = None,
+        method: IntervalMethod | None = None,
         replicates: int | None = None,
         rng: Rng = None,
     ) -> Estimate:

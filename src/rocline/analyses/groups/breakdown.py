@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from rocline.analyses.curve.collections import CurvesByName
 from rocline.analyses.curve.roc import Roc
 from rocline.errors import refuse_unknown
-from rocline.inference.bounds import default_bounds
+from rocline.inference.formulas import Formula, formula_bounds
+from rocline.inference.variance import Spread
 from rocline.inputs.groups import Groups, key_columns, to_groups
 from rocline.inputs.rows import to_rows
 from rocline.inputs.sample import Options, Sample, both_classes
@@ -64,6 +65,11 @@ class Breakdown:
         """Which groups hold both classes."""
         return ~np.isnan(self.metrics.auc)
 
+    @property
+    def weighted(self) -> bool:
+        """Whether the rows have sampling weights."""
+        return self.rows.weight is not None
+
     @cached_property
     def names(self) -> NDArray[Any]:
         """The groups in order; tuples if there are several grouping columns."""
@@ -88,11 +94,13 @@ class Breakdown:
         named = zip(self.names[places].tolist(), places.tolist(), strict=True)
         return CurvesByName(dict(named), self.sample)
 
-    def columns(self, level: float) -> dict[str, NDArray[Any]]:
+    def columns(self, level: float, formula: Formula) -> dict[str, NDArray[Any]]:
         """Each group's counts, AUC with limits, Gini and KS."""
         metrics = self.metrics
         n_pos, n_neg = metrics.cases.astype(np.int64)
-        low, high = auc_limits(metrics.auc, metrics.scatter, metrics.cases, metrics.squares, level)
+        low, high = auc_limits(
+            metrics.auc, metrics.scatter, metrics.cases, metrics.squares, level, formula
+        )
         columns = {"n": n_pos + n_neg, "n_pos": n_pos, "n_neg": n_neg, "auc": metrics.auc}
         return columns | {"low": low, "high": high, "gini": 2 * metrics.auc - 1, "ks": metrics.ks}
 
@@ -146,15 +154,15 @@ def break_down(y_true: Any, y_score: Any, by: Any, name: str, options: Options) 
 
 
 def auc_limits(
-    auc: Floats, scatter: Floats, cases: Floats, squares: Floats, level: float
+    auc: Floats, scatter: Floats, cases: Floats, squares: Floats, level: float, formula: Formula
 ) -> tuple[Floats, Floats]:
-    """The default limits of each AUC that has two or more cases of each class; else NaN."""
+    """The limits of each AUC that has two or more cases of each class; else NaN."""
     enough = cases.min(axis=0) > 1
     scatter, cases, squares = (pair.compress(enough, axis=1) for pair in (scatter, cases, squares))
     variance = (scatter * cases / (cases - 1)).sum(axis=0)
     low, high = np.full((2, len(auc)), np.nan)
-    low[enough], high[enough] = default_bounds(
-        auc[enough], variance, 1 / squares[0], 1 / squares[1], level
+    low[enough], high[enough] = formula_bounds(
+        formula, Spread(auc[enough], variance, *(1 / squares)), level
     )
     return low, high
 

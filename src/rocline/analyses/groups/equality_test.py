@@ -14,8 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocline.analyses.groups.breakdown import GroupTotals
+from rocline.inference import literature
 from rocline.inference.bounds import effective_size
-from rocline.inference.p_values import SMALLEST_P, p_notes
+from rocline.inference.p_values import SMALLEST_P, chi_square_p, p_notes
+from rocline.inference.variance import ROUNDING_VARIANCE
+from rocline.methods import Method
 from rocline.phrasing import counted, p_text
 from rocline.results import OneLine
 
@@ -23,44 +26,69 @@ Floats = NDArray[np.float64]
 
 # Below this effective size, one case is nearly the whole class and shows no spread.
 _LEAST_SIZE = 1.01
+_F_TEST = Method(
+    "F test",
+    "referring the weighted scatter of the groups' AUCs, over its expected value, to an F "
+    "distribution with Box's degrees of freedom (Brunner, Dette and Munk, 1997), once with each "
+    "group's own unbiased variance and once with pooled variances, and taking the larger p-value",
+    literature.BRUNNER,
+    published=False,
+)
+_CHI_SQUARE = Method(
+    "chi-square on DeLong's variance",
+    "Cochran's (1954) chi-square test of homogeneity on the variances of DeLong et al. (1988)",
+    literature.COCHRAN,
+    literature.DELONG,
+)
 
 
 @dataclass(frozen=True, repr=False)
 class GroupTest(OneLine):
-    """An F test that every group has the same AUC. Its metrics are None if it cannot be made."""
+    """The test that every group has the same AUC. Its numbers are None if it cannot be made."""
 
     statistic: float | None
-    df: tuple[float, float] | None
+    df: tuple[float, ...] | None  # two for an F statistic, and one for chi-square
     p_value: float | None
     n_groups: int  # those with two or more cases of each class
+    method: Method
     notes: tuple[str, ...] = ()
 
     @property
     def sentence(self) -> str:
         if self.df is None:
             return "No test that the AUCs are equal"
+        top, *bottom = self.df
+        name = f"F({top:,.1f}, {bottom[0]:,.1f})" if bottom else f"chi-square({top:,.0f})"
         return (
-            f"Test that {self.n_groups:,} AUCs are equal: F({self.df[0]:,.1f}, {self.df[1]:,.1f}) "
+            f"Test that {self.n_groups:,} AUCs are equal: {name} "
             f"= {self.statistic:.3f}, p-value {p_text(self.p_value)}"
         )
 
 
-def equal_aucs_test(metrics: GroupTotals) -> GroupTest:
+def equal_aucs_test(metrics: GroupTotals, *, classical: bool = False) -> GroupTest:
     """The test among the groups that are large enough to show their own spread."""
     enough = (metrics.cases.min(axis=0) > 1) & (metrics.squares.max(axis=0) < 1 / _LEAST_SIZE)
+    method, lacking = _F_TEST, "fewer than two cases of a class"
+    if classical:
+        enough &= metrics.scatter.sum(axis=0) > ROUNDING_VARIANCE
+        method, lacking = _CHI_SQUARE, f"{lacking}, or a variance of zero"
     count = int(np.count_nonzero(enough))
     if count < 2:
-        few = "Testing whether groups differ takes two groups with two or more cases of each class."
-        return GroupTest(None, None, None, count, (few,))
+        few = f"Testing whether groups differ takes two groups, not counting any with {lacking}."
+        return GroupTest(None, None, None, count, method, (few,))
     notes: tuple[str, ...] = ()
     if count < len(enough):
-        notes = (
-            f"The test leaves out {counted(len(enough) - count, 'group')} with fewer than two "
-            "cases of a class.",
-        )
+        notes = (f"The test leaves out {counted(len(enough) - count, 'group')} with {lacking}.",)
     metrics = GroupTotals(*(values.compress(enough, axis=-1) for values in metrics))
-    p_value, statistic, df = max(_f_tests(metrics))
-    return GroupTest(statistic, df, p_value, count, notes + p_notes(p_value))
+    p_value, statistic, df = _chi_square(metrics) if classical else max(_f_tests(metrics))
+    return GroupTest(statistic, df, p_value, count, method, notes + p_notes(p_value))
+
+
+def _chi_square(metrics: GroupTotals) -> tuple[float, float, tuple[float, ...]]:
+    precision = 1 / (metrics.scatter * metrics.cases / (metrics.cases - 1)).sum(axis=0)
+    gaps = metrics.auc - np.average(metrics.auc, weights=precision)
+    statistic, df = float((precision * gaps**2).sum()), len(gaps) - 1
+    return chi_square_p(statistic, df), statistic, (df,)
 
 
 def _f_tests(metrics: GroupTotals) -> Iterator[tuple[float, float, tuple[float, float]]]:

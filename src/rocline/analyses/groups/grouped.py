@@ -20,7 +20,9 @@ from rocline.analyses.groups.equality_test import GroupTest, equal_aucs_test
 from rocline.errors import InputError, option
 from rocline.inference.design import row_amounts
 from rocline.inference.estimate import to_level
+from rocline.inference.formulas import Formula, formula_method, to_formula
 from rocline.inputs.sample import Options
+from rocline.methods import Method
 from rocline.phrasing import cell, listed
 from rocline.results import Table, Tabular, plain, read_only
 from rocline.sections import Section
@@ -38,6 +40,7 @@ def grouped(
     *,
     threshold: Any = None,
     level: float = 0.95,
+    method: Formula | None = None,
     **options: Unpack[Options],
 ) -> Grouped:
     """A table with a row per group. It takes the options of `roc`.
@@ -46,6 +49,8 @@ def grouped(
         by: A column, or several as a mapping of name to column, a frame or a list.
         threshold: Where to give each group's rates. By default, Youden's cutoff of all rows.
         level: The confidence level of the limits.
+        method: The intervals' formula, as in `Roc.auc_interval`. With "delong", "logit" or
+            "newcombe", the test of all groups is the classical chi-square too.
 
     >>> table = grouped([1, 0, 1, 0, 0], [0.9, 0.2, 0.5, 0.7, 0.1], ["b", "b", "a", "a", "a"])
     >>> table.groups.tolist(), table.auc.tolist()
@@ -53,7 +58,7 @@ def grouped(
     """
     breakdown = break_down(y_true, y_score, by, "by", options)
     given = None if threshold is None else breakdown.pooled.at(threshold)
-    return Grouped(breakdown, given, to_level(level))
+    return Grouped(breakdown, given, to_level(level), to_formula(method, breakdown.weighted))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -63,6 +68,12 @@ class Grouped(Tabular):
     _breakdown: Breakdown
     _given_point: OperatingPoint | None
     level: float
+    _formula: Formula
+
+    @property
+    def method(self) -> Method:
+        """How the table's intervals were found."""
+        return formula_method(self._formula, weighted=self._breakdown.weighted)
 
     @property
     def groups(self) -> NDArray[Any]:
@@ -83,7 +94,7 @@ class Grouped(Tabular):
     def table(self) -> Table:
         """Counts, AUC with limits, Gini, KS, rates at the shared threshold, and any `reason`."""
         breakdown = self._breakdown
-        metrics = breakdown.columns(self.level) | self._rates()
+        metrics = breakdown.columns(self.level, self._formula) | self._rates()
         metrics["reason"] = reasons(breakdown.metrics.cases)
         keys = breakdown.groups.keys
         columns: dict[str, NDArray[Any]] = {}
@@ -132,7 +143,7 @@ class Grouped(Tabular):
     @cached_property
     def test(self) -> GroupTest:
         """The test that all groups have the same AUC."""
-        return equal_aucs_test(self._breakdown.metrics)
+        return equal_aucs_test(self._breakdown.metrics, classical=self._formula != "wilson")
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -180,6 +191,7 @@ class Grouped(Tabular):
         return {
             "by": [key.name for key in self._breakdown.groups.keys],
             "level": self.level,
+            "method": self.method,
             "mean_auc": self.mean_auc(),
             "pooled_auc": self.pooled.auc,
             "threshold": plain(self.point.threshold),

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from rocline.app.result import Analysis
 from rocline.app.scores import RESAMPLING_METHODS, Score
-from rocline.inference.bounds import DEFAULT_METHOD
+from rocline.inference.formulas import formula_method
 from rocline.phrasing import level_text, listed, percent
 from rocline.version import __version__
 
@@ -117,7 +117,7 @@ def _contrasts(analysis: Analysis, score: Score) -> Iterator[str]:
         period = f", with dates taken by {analysis.request.period}" * bool(analysis.request.period)
         yield f"The AUC was also found within each group of {listed(analysis.request.by)}{period}."
         if analysis.request.interval not in (None, "wilson"):
-            yield f"The groups' intervals come from {_by(DEFAULT_METHOD)}."
+            yield f"The groups' intervals come from {_by(formula_method('wilson'))}."
         if score.groups.test.p_value is not None:
             yield "An F test assessed whether the groups' AUCs differ."
     if score.folds is not None:

@@ -10,7 +10,7 @@ from rocline.app.render.curve_sections import condition
 from rocline.app.render.section import MOST_ROWS, Section, section, shown_rows
 from rocline.app.request import Request
 from rocline.app.scores import Score
-from rocline.inference.bounds import DEFAULT_METHOD
+from rocline.inference.formulas import formula_method
 from rocline.phrasing import cell, ci_title, counted, number, p_text, rate, span
 from rocline.results import Table
 
@@ -132,7 +132,7 @@ def markers(result: Markers, request: Request) -> Section:
 
 def _interval_remark(request: Request) -> list[str]:
     is_default = request.interval in (None, "wilson")
-    return [] if is_default else [f"These intervals are by {DEFAULT_METHOD}."]
+    return [] if is_default else [f"These intervals are by {formula_method('wilson')}."]
 
 
 def _auc_head(request: Request) -> tuple[str, ...]:
