@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -15,7 +16,7 @@ from rocline.ranking.counts import ROUNDING, Counts
 from rocline.ranking.grid import quickest_pairs
 from rocline.ranking.pairs import Pairs
 from rocline.ranking.repeats import merge_repeats
-from rocline.ranking.tally import class_totals
+from rocline.ranking.tally import class_totals, tally
 from rocline.ranking.threads import map_blocks
 from rocline.results import Result
 
@@ -40,6 +41,20 @@ def sample_auc(sample: Sample) -> float:
     if sample.weight is None and sample.frequency is None:
         return quickest_pairs(sample.scores, sample.positive).auc
     return auc(Counts(*class_totals(sample)))
+
+
+def auc_up_to(sample: Sample, max_fpr: float = 1.0) -> float:
+    """The AUC, or the standardized partial AUC if `max_fpr` is under 1; NaN for one class."""
+    if not 0 < np.count_nonzero(sample.positive) < len(sample.positive):
+        return math.nan
+    if max_fpr == 1:
+        return sample_auc(sample)
+    return partial_auc(tally(sample), "fpr", 0.0, max_fpr).standardized
+
+
+def to_max_fpr(max_fpr: Any) -> float:
+    """Check the end of a partial area that starts at 0. None means the whole area."""
+    return 1.0 if max_fpr is None else partial_range((0, to_rate(max_fpr, "max_fpr")), None)[2]
 
 
 def auc(counts: Counts) -> float:

@@ -8,10 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rocline.inputs.sample import Sample
 from rocline.measures.confusion import class_scales
 from rocline.measures.criteria import prevalence_needed
 from rocline.phrasing import cell, counted, percent
 from rocline.ranking.counts import Counts
+from rocline.ranking.keys import sorted_keys
+from rocline.ranking.repeats import merge_repeats
+from rocline.ranking.tally import class_totals
 from rocline.ranking.threads import map_blocks
 from rocline.results import OneLine, read_only
 
@@ -63,6 +67,36 @@ def average_precision(counts: Counts, prevalence: float | None = None) -> float:
     # Summed alike, the two round alike, so that a perfect curve gives exactly 1.
     area, width = np.sum(map_blocks(area_and_width, len(counts.tp) - 1), axis=0)
     return float(area / width)
+
+
+def sample_average_precision(sample: Sample) -> float:
+    """Average precision by the quickest way, which builds no curve; 0 without positives."""
+    if not np.count_nonzero(sample.positive):
+        return 0.0
+    sample = merge_repeats(sample) or sample
+    plain = sample.weight is None and sample.frequency is None
+    ranked = sorted_keys(sample.scores, sample.positive) if plain else None
+    if ranked is None:
+        return average_precision(Counts(*class_totals(sample)))
+    keys = ranked.keys
+    # Positives come last within a score, so the last of each run of them ends a step.
+    ends_step = np.ones(len(keys), np.bool_)
+
+    def find(rows: slice) -> tuple[NDArray[np.intp], NDArray[np.intp], int]:
+        block = keys[rows.start : rows.stop + 1]
+        np.not_equal(block[1:], block[:-1], out=ends_step[rows][: len(block) - 1])
+        places = (keys[rows].astype(np.uint8) & 1).view(np.bool_).nonzero()[0]
+        last = ends_step[rows].take(places).nonzero()[0]
+        return last + 1, places.take(last) + (rows.start + 1), len(places)
+
+    area, found, stepped = 0.0, 0, 0
+    for tp, called, count in map_blocks(find, len(keys)):
+        if len(tp):
+            tp += found
+            gained = tp - np.concatenate(([stepped], tp[:-1]))
+            area, stepped = area + float(np.add.reduce(tp / called * gained)), tp.item(-1)
+        found += count
+    return area / found
 
 
 def rarity_notes(prevalence: float | None) -> tuple[str, ...]:
