@@ -100,7 +100,7 @@ def markers(
         columns | {"reason": reasons(cases)},
         notes,
         level,
-        formula_method(formula, weighted=weighted),
+        method=formula_method(formula, weighted=weighted),
     )
 
 
