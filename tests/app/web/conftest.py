@@ -1,21 +1,26 @@
 import contextlib
 import shutil
 import threading
+from urllib.parse import urljoin
 
 import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from rocline.app.web.server import address_of, create_server, listen
+from rocline.app.web.server import create_server, listen
+from rocline.app.web.site import to_site
 
 import support
 
 
 @contextlib.contextmanager
-def running(port=0):
-    """The real server on a port of its own; gives its address."""
+def running(port=0, **settings):
+    """The real server on a loopback port of its own; gives its address."""
     with listen(port) as listener:
-        server, address = create_server(), address_of(listener)
+        server, address = (
+            create_server(to_site(**settings)),
+            f"http://127.0.0.1:{listener.getsockname()[1]}/",
+        )
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
         try:
@@ -62,7 +67,7 @@ def open_page(browser, address):
     def open_page(link=address, *, width=1360, **options):
         contexts.append(browser.new_context(viewport={"width": width, "height": 900}, **options))
         page = contexts[-1].new_page()
-        own = (link.partition("#")[0], "blob:")
+        own = (urljoin(link, "./"), "blob:")
         page.on("pageerror", faults.append)
         page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
         page.goto(link)

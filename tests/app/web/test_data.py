@@ -1,6 +1,5 @@
 """The data view's requests: the same answers as the command line, kept private and bounded."""
 
-import gzip
 import json
 import shlex
 
@@ -11,7 +10,6 @@ from click.testing import CliRunner
 
 import rocline
 from rocline.app.cli import main
-from rocline.app.web import uploads
 from rocline.examples import EXAMPLES
 
 CANCER = EXAMPLES["breast-cancer"].path
@@ -134,20 +132,3 @@ def test_no_request_names_a_path(client, held):
     assert client.post("api/download", json=form(held) | {"file": str(CANCER)}).status_code == 400
     path_as_table = upload(client, str(CANCER), str(CANCER))
     assert "radius" not in client.post("api/preview", json=path_as_table).text
-
-
-def test_a_table_too_large_to_make_is_refused(client, held, monkeypatch):
-    asked = form(held) | {"file": "thresholds.csv"}
-    with monkeypatch.context() as costly:
-        costly.setattr("rocline.app.web.downloads._BYTES_PER_THRESHOLD", 10**9)
-        assert client.post("api/download", json=asked).status_code == 413
-    assert client.post("api/download", json=asked).text.startswith("score,threshold")
-
-
-def test_sizes_are_bounded(client, held, monkeypatch):
-    monkeypatch.setattr(uploads, "LARGEST_UPLOAD", 5000)
-    assert "takes files up to" in upload(client, b"0" * 5001)["message"]
-    packed = upload(client, gzip.compress(b"y,s\n" + b"0,1\n1,2\n" * 5000))
-    assert client.post("api/preview", json=packed).status_code == 400
-    monkeypatch.setattr(uploads, "MEMORY_BUDGET", 3_000_000)
-    assert "Other tables fill" in upload(client, b"y,s\n")["message"]

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 import rocline
 from rocline.app.web.forms import Form
-from rocline.app.web.pasted import point_lists
-from rocline.app.web.points import answer_points
-from rocline.app.web.scenarios import standing
+from rocline.app.web.points.answers import answer_points
+from rocline.app.web.points.pasted import point_lists
+from rocline.app.web.points.scenarios import standing
 
 GOOD = {"fpr": "0, 0.5, 1", "tpr": "0, 0.75, 1"}
 

@@ -2,109 +2,149 @@
 
 from __future__ import annotations
 
-import json
+import contextlib
+import functools
 import mimetypes
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path, PureWindowsPath
-from typing import Any
 
 import anyio
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from rocline.app.web import uploads as limits
-from rocline.app.web.data import DataView
-from rocline.app.web.forms import Form, malformed, problem
-from rocline.app.web.guards import SameSiteOnly
-from rocline.app.web.pasted import point_lists
-from rocline.app.web.points import answer_points, points_figure
-from rocline.app.web.uploads import Gone, TooLarge, Uploads, too_large
+from rocline.app.web import jobs, uploads
+from rocline.app.web.guards import Guard
+from rocline.app.web.jobs import Desk, Reply
+from rocline.app.web.pages import page
+from rocline.app.web.site import Site
+from rocline.app.web.uploads import TooLarge, too_large
+from rocline.app.web.workers import Workers
 from rocline.errors import InputError
 from rocline.examples import EXAMPLES
 from rocline.io.limits import megabytes
 
 LARGEST_FORM = 1_000_000  # bytes
+# Typed points take a few milliseconds, which is less than it costs to hand them to a worker.
+_LARGEST_TYPED = 3_000
+_PIECE = 2_000_000
 _LONGEST_NAME = 200
+_SWEEP_SECONDS = 60
 
-Endpoint = Callable[[Request], Awaitable[Response]]
 
-
-def create_app() -> Starlette:
-    """The calculator as an ASGI application that answers only to local names."""
+def create_app(site: Site) -> Starlette:
+    """The calculator as an ASGI application."""
     # Windows may have these registered as plain text, which browsers refuse to use.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
-    uploads = Uploads()
-    data = DataView(uploads)
-    # Long jobs take turns on threads of their own, so typing and sliding never queue behind them.
-    quick, long = anyio.CapacityLimiter(8), anyio.CapacityLimiter(3)
-    posts = {
-        "points": _answering(answer_points, quick),
-        "points/columns": _answering(lambda form: point_lists(form.text("text")), quick),
-        "points/figure": _answering(points_figure, long),
-        "uploads": _receiving(uploads),
-        "examples": _answering(data.example, quick),
-        "preview": _answering(data.preview, long),
-        "analysis": _answering(data.analysis, long),
-        "threshold": _answering(data.threshold, quick),
-        "download": _answering(data.download, long),
-        "release": _answering(lambda form: uploads.release(form.text("upload")), quick),
+    api = _Api(Workers(site))
+    posts: dict[str, Callable[[Request], Awaitable[Response]]] = {
+        "uploads": api.upload,
+        "examples": api.example,
+        "release": api.release,
+        **{job: functools.partial(api.about_points, job) for job in jobs.ABOUT_POINTS},
+        **{job: functools.partial(api.about_a_table, job) for job in jobs.ABOUT_A_TABLE},
     }
     return Starlette(
         routes=[
+            Route(
+                "/", HTMLResponse(page("index.html", public_url=site.public_url)), methods=["GET"]
+            ),
             Route("/api/setup", _setup),
             *(Route(f"/api/{path}", answer, methods=["POST"]) for path, answer in posts.items()),
-            Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
+            Mount("/", StaticFiles(directory=Path(__file__).with_name("static"))),
         ],
-        middleware=[Middleware(SameSiteOnly)],
+        middleware=[Middleware(Guard, site)],
         exception_handlers={InputError: _refuse, ClientDisconnect: lambda *_: Response(None, 400)},
+        lifespan=api.lifespan,
     )
 
 
-def _answering(answer: Callable[[Form], Any], turns: anyio.CapacityLimiter) -> Endpoint:
-    """An endpoint that gives a form to `answer` on a thread; it returns data or a file's bytes."""
+class _Api:
+    def __init__(self, workers: Workers) -> None:
+        self._workers = workers
 
-    def respond(body: bytearray) -> Response:
-        try:
-            entries = json.loads(body)
-        except (ValueError, RecursionError):
-            raise malformed("request") from None
-        reply = answer(Form(entries))
-        if isinstance(reply, bytes):
-            return Response(reply, media_type="application/octet-stream")
-        return JSONResponse(reply)
+    @contextlib.asynccontextmanager
+    async def lifespan(self, _: Starlette) -> AsyncIterator[None]:
+        async def tend() -> None:
+            async with self._workers.lent():
+                pass  # the first worker is slow to start, so it does so before anyone waits
+            while True:
+                await anyio.sleep(_SWEEP_SECONDS)
+                self._workers.make_room()
 
-    async def endpoint(request: Request) -> Response:
-        body = bytearray()
-        async for piece in request.stream():
-            body += piece
-            if len(body) > LARGEST_FORM:
-                raise TooLarge(f"The fields hold more than {megabytes(LARGEST_FORM)} of text.")
-        return await anyio.to_thread.run_sync(respond, body, limiter=turns)
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(tend)
+            yield
+            tasks.cancel_scope.cancel()
+        self._workers.release_all()
 
-    return endpoint
+    async def about_points(self, job: str, request: Request) -> Response:
+        body = await _form_bytes(request)
+        if job == "points" and len(body) <= _LARGEST_TYPED:
+            return _response(jobs.reply(jobs.ABOUT_POINTS[job], body))
+        async with self._workers.lent() as worker:
+            return _response(await self._workers.run(worker, Desk.answer, job, body))
 
+    async def about_a_table(self, job: str, request: Request) -> Response:
+        body = await _form_bytes(request)
+        worker = self._workers.find(jobs.to_form(body).text("upload"))
+        return _response(await self._workers.run(worker, Desk.answer, job, body))
 
-def _receiving(uploads: Uploads) -> Endpoint:
-    async def endpoint(request: Request) -> Response:
+    async def upload(self, request: Request) -> Response:
         size = request.headers.get("content-length", "")
         if not size.isdecimal() or "transfer-encoding" in request.headers:
             raise InputError("An upload must state its length.")
+        if int(size) > uploads.LARGEST_UPLOAD:
+            raise too_large()
         # The name is only ever shown: in the page, the command and the report.
         name = PureWindowsPath(request.query_params.get("name", "")).name[-_LONGEST_NAME:]
-        upload = uploads.admit(name or "data.csv", int(size))
-        try:
-            upload.content = await request.body()
-        except ClientDisconnect:
-            uploads.release(upload.token)
-            raise
-        return JSONResponse({"upload": upload.token})
+        return await self._hold(name or "data.csv", request.stream())
 
-    return endpoint
+    async def example(self, request: Request) -> Response:
+        path = EXAMPLES[jobs.to_form(await _form_bytes(request)).choice("key", EXAMPLES)].path
+
+        async def content() -> AsyncIterator[bytes]:
+            yield path.read_bytes()
+
+        return await self._hold(path.name, content())
+
+    async def release(self, request: Request) -> Response:
+        self._workers.release(jobs.to_form(await _form_bytes(request)).text("upload"))
+        return JSONResponse(None)
+
+    async def _hold(self, name: str, content: AsyncIterator[bytes]) -> Response:
+        """Pass a table on to a new worker as it arrives. Nothing is written to disk."""
+        workers, piece = self._workers, bytearray()
+        worker = await workers.start()
+        try:
+            async for more in content:
+                piece += more
+                if len(piece) >= _PIECE:
+                    await workers.run(worker, Desk.receive, piece)
+                    piece.clear()
+            await workers.run(worker, Desk.receive, piece)
+            await workers.run(worker, Desk.open, name, worker.token)
+        except BaseException:
+            workers.release(worker.token)
+            raise
+        return JSONResponse({"upload": worker.token})
+
+
+async def _form_bytes(request: Request) -> bytes:
+    body = bytearray()
+    async for piece in request.stream():
+        body += piece
+        if len(body) > LARGEST_FORM:
+            raise TooLarge(f"The fields hold more than {megabytes(LARGEST_FORM)} of text.")
+    return bytes(body)
+
+
+def _response(reply: Reply) -> Response:
+    return Response(reply.content, reply.status, media_type=reply.media_type)
 
 
 async def _setup(_: Request) -> Response:
@@ -115,8 +155,8 @@ async def _setup(_: Request) -> Response:
     return JSONResponse(
         {
             "examples": examples,
-            "most_bytes": limits.LARGEST_UPLOAD,
-            "most_text": megabytes(limits.LARGEST_UPLOAD),
+            "most_bytes": uploads.LARGEST_UPLOAD,
+            "most_text": megabytes(uploads.LARGEST_UPLOAD),
             "too_large": str(too_large()),
         }
     )
@@ -124,5 +164,4 @@ async def _setup(_: Request) -> Response:
 
 async def _refuse(_: Request, error: Exception) -> Response:
     assert isinstance(error, InputError)
-    status = 410 if isinstance(error, Gone) else 413 if isinstance(error, TooLarge) else 400
-    return JSONResponse(problem(error), status)
+    return _response(jobs.refusal(error))

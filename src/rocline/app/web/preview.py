@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rocline.app.web.blocks import Block
-from rocline.app.web.pasted import lists_in
+from rocline.app.web.points.pasted import lists_in
 from rocline.errors import InputError
 from rocline.examples import EXAMPLES
 from rocline.inputs.labels import infer_positive

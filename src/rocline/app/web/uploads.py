@@ -22,7 +22,7 @@ MEMORY_BUDGET = 2_000_000_000  # bytes, for all tables and their results
 IDLE_SECONDS = 15 * 60
 # Small tables count as this much, which also bounds their number.
 _OVERHEAD = 2_000_000
-_ELSEWHERE = "The command “rocline analyze” has no such limit."
+ELSEWHERE = "The command “rocline analyze” has no such limit."
 
 
 class TooLarge(InputError):
@@ -31,6 +31,9 @@ class TooLarge(InputError):
 
 class Gone(InputError):
     """The table is not held; the page can send it again."""
+
+    def __init__(self) -> None:
+        super().__init__("The calculator no longer holds this table. Open it again.")
 
 
 @dataclass(eq=False)
@@ -84,7 +87,7 @@ class Uploads:
     def find(self, token: str) -> Upload:
         upload = self._held.get(token)
         if upload is None:
-            raise Gone("The calculator no longer holds this table. Open it again.")
+            raise Gone()
         upload.last_used = time.monotonic()
         return upload
 
@@ -100,11 +103,11 @@ class Uploads:
         others = sum(sum(held.charges.values()) for held in self._held.values() if held != upload)
         budget = f"the calculator's {megabytes(MEMORY_BUDGET)} of memory"
         if own > MEMORY_BUDGET:
-            raise TooLarge(f"This needs more than {budget}. Use fewer rows or scores. {_ELSEWHERE}")
+            raise TooLarge(f"This needs more than {budget}. Use fewer rows or scores. {ELSEWHERE}")
         if own + others > MEMORY_BUDGET:
             raise TooLarge(f"Other tables fill {budget}. Close their pages, then try again.")
         upload.charges = charges
 
 
 def too_large() -> TooLarge:
-    return TooLarge(f"The calculator takes files up to {megabytes(LARGEST_UPLOAD)}. {_ELSEWHERE}")
+    return TooLarge(f"The calculator takes files up to {megabytes(LARGEST_UPLOAD)}. {ELSEWHERE}")

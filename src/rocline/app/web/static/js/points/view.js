@@ -160,7 +160,7 @@ export function startPoints() {
   });
   byId("add-scenario").onclick = addScenario;
   byId("remove-scenario").onclick = removeScenario;
-  byId("copy-link").onclick = ({ target }) => copy(new URL(toLink(state), location).href, target);
+  byId("copy-link").onclick = ({ target }) => copy(new URL(toLink(state), document.documentElement.dataset.publicUrl || location).href, target);
   offerDownloads(byId("points-downloads"), byId("points-problem"), (file) => post("points/figure", { ...state, file }));
   addEventListener("hashchange", () => open(example));
   onReturn(refresh);

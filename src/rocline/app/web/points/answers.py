@@ -9,8 +9,8 @@ from rocline.analyses.curve.point import OperatingPoint
 from rocline.app.points import PointsAnalysis, analyze_points
 from rocline.app.web.blocks import Block, figure, roc_line
 from rocline.app.web.forms import FieldError, Form, blaming, problem
-from rocline.app.web.scenarios import Scenario, differences
-from rocline.app.web.working import working
+from rocline.app.web.points.scenarios import Scenario, differences
+from rocline.app.web.points.working import working
 from rocline.errors import InputError
 from rocline.inputs.points import rates_in_range
 from rocline.phrasing import cell, counted, percent

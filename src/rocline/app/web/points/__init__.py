@@ -1,0 +1,1 @@
+"""The points view: published curves, typed or pasted."""
