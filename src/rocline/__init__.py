@@ -17,6 +17,18 @@ if TYPE_CHECKING:
     from rocline.analyses.markers import markers
     from rocline.analyses.power import power
     from rocline.analyses.scorer import scorer
+    from rocline.analyses.survival.concordance import (
+        Concordance,
+        ConcordanceComparison,
+        compare_concordance,
+        concordance,
+    )
+    from rocline.analyses.survival.timed import (
+        SurvivalComparison,
+        SurvivalRoc,
+        compare_survival,
+        survival,
+    )
     from rocline.io.reader import read
     from rocline.results import Table
     from rocline.streaming.accumulator import Accumulator
@@ -34,6 +46,18 @@ _HOMES = {
     "analyses.groups.grouped": ("grouped",),
     "analyses.markers": ("markers",),
     "analyses.scorer": ("scorer",),
+    "analyses.survival.timed": (
+        "SurvivalComparison",
+        "SurvivalRoc",
+        "compare_survival",
+        "survival",
+    ),
+    "analyses.survival.concordance": (
+        "Concordance",
+        "ConcordanceComparison",
+        "compare_concordance",
+        "concordance",
+    ),
     "results": ("Table",),
     "streaming.accumulator": ("Accumulator",),
     "streaming.scanning": ("scan",),
@@ -42,13 +66,20 @@ _HOMES = {
 
 __all__ = [
     "Accumulator",
+    "Concordance",
+    "ConcordanceComparison",
     "InputError",
     "OperatingPoint",
     "Roc",
+    "SurvivalComparison",
+    "SurvivalRoc",
     "Table",
     "__version__",
     "compare",
+    "compare_concordance",
+    "compare_survival",
     "compare_unpaired",
+    "concordance",
     "cross_validation",
     "from_counts",
     "from_points",
@@ -63,6 +94,7 @@ __all__ = [
     "roc_curve",
     "scan",
     "scorer",
+    "survival",
 ]
 
 
