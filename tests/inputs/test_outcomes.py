@@ -107,3 +107,33 @@ def test_other_shapes_are_not_pooled():
 def test_keywords_of_scikit_learn_name_their_replacement(keyword, remedy):
     with pytest.raises(TypeError, match=f"{remedy}.*rocline.metrics"):
         rocline.roc_auc([0, 1], [1, 2], **{keyword: 0.1})
+
+
+@pytest.mark.parametrize(("choice", "positive", "negative"), CHOICES)
+def test_every_route_takes_the_choice(choice, positive, negative, tmp_path):
+    curve, part = rocline.roc(STAGE, SCORE, **choice), np.arange(200) % 2
+    batches = rocline.Accumulator(**choice)
+    for label in set(STAGE):
+        batches.update(STAGE[label == STAGE], SCORE[label == STAGE])
+    batches.save(tmp_path / "saved")
+    loaded = rocline.Accumulator.load(tmp_path / "saved").roc()
+    frame = pd.DataFrame({"y": STAGE, "s": SCORE})
+    frame.to_csv(tmp_path / "rows.csv", index=False)
+    frame.to_parquet(tmp_path / "rows.parquet")
+    scans = [rocline.scan(path, label="y", score="s", **choice) for path in tmp_path.glob("rows.*")]
+    aucs = [
+        *(each.auc for each in (loaded, *scans)),
+        rocline.compare(STAGE, {"a": SCORE, "b": part}, **choice).curves["a"].auc,
+        rocline.markers(STAGE, {"a": SCORE}, **choice).auc[0],
+        rocline.grouped(STAGE, SCORE, part, **choice).pooled.auc,
+    ]
+    assert aucs == [by_hand(positive, negative)] * 6
+    assert (loaded.pos_label, loaded.neg_label) == (curve.pos_label, curve.neg_label)
+    assert [len(each.notes) for each in (loaded, *scans)] == [len(curve.notes)] * 3
+
+
+def test_a_misspelt_label_is_refused_after_the_last_batch():
+    batches = rocline.Accumulator(pos_label=["mild", "sever"], neg_label="none")
+    batches.update(STAGE, SCORE)
+    with pytest.raises(InputError, match="No row is labelled 'sever'"):
+        batches.roc()

@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Any, Literal
+from typing import Any, Literal, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ from rocline.inference.estimate import to_level
 from rocline.inference.intervals import Measured
 from rocline.inference.p_values import p_notes
 from rocline.inference.resampling import Rng, refuse_unused, to_replicates
+from rocline.inputs.outcomes import OtherLabels, to_label_choice
 from rocline.inputs.rows import to_rows
 from rocline.inputs.sample import Missing, Sample, both_classes
 from rocline.inputs.scores import Direction, to_scores
@@ -123,6 +124,7 @@ def compare(
     frequency: Any = None,
     cluster: Any = None,
     missing: Missing = "raise",
+    **labels: Unpack[OtherLabels],
 ) -> Comparison:
     """Compare markers that were measured on the same cases. It takes the options of `roc`.
 
@@ -145,8 +147,14 @@ def compare(
     inputs = {"y_true": y_true} | {f"marker {name!r}": data for name, data in markers.items()}
     if cluster is not None:
         inputs["cluster"] = cluster
-    rows = to_rows(inputs, sample_weight=sample_weight, frequency=frequency, missing=missing)
-    positive, classes = both_classes(rows, pos_label)
+    rows = to_rows(
+        inputs,
+        sample_weight=sample_weight,
+        frequency=frequency,
+        missing=missing,
+        choice=to_label_choice(pos_label, **labels),
+    )
+    positive, classes = both_classes(rows)
     clusters = None if cluster is None else rows.columns["cluster"].coded()[0]
 
     measured, curves = [], {}

@@ -26,6 +26,7 @@ from rocline.inference.variance import ROUNDING_VARIANCE
 from rocline.inputs.column import Column
 from rocline.inputs.matrix import Matrix, members, to_matrix
 from rocline.inputs.numbers import to_whole
+from rocline.inputs.outcomes import to_label_choice
 from rocline.inputs.rows import Rows
 from rocline.inputs.sample import both_classes
 from rocline.measures.segments import Curves
@@ -57,6 +58,9 @@ def markers(
     y_scores: Any,
     *,
     pos_label: Any = None,
+    neg_label: Any = None,
+    against_rest: bool = False,
+    ignore_label: Any = None,
     alternative: Alternative = "two-sided",
     level: float = 0.95,
     method: Formula | None = None,
@@ -74,8 +78,11 @@ def markers(
     require_aligned({"y_true": y_true} | members(y_scores, "y_scores"), options)
     matrix = to_matrix(y_scores, "y_scores")
     size, count = matrix.values.shape
-    rows = checked_rows({"y_true": y_true, "y_scores": Column(np.zeros(size, np.bool_))}, options)
-    positive = both_classes(rows, pos_label)[0]
+    choice = to_label_choice(pos_label, neg_label, against_rest, ignore_label)
+    rows = checked_rows(
+        {"y_true": y_true, "y_scores": Column(np.zeros(size, np.bool_))}, options, choice
+    )
+    positive = both_classes(rows)[0]
     names = np.arange(count) if matrix.names is None else np.fromiter(matrix.names, object, count)
 
     formula = to_formula(method, weighted := rows.weight is not None)

@@ -132,7 +132,7 @@ def split_classes(
     positive = mark_ones(values) if usual else None
     if positive is not None:
         return positive, ONE_AND_ZERO
-    codes = _distinct_values(values)
+    codes = distinct_values(values)
     labels = codes if column.levels is None else [column.levels[code] for code in codes]
     classes = choose_classes(labels, pos_label, neg_label)
     if classes.positive is None:
@@ -162,7 +162,8 @@ def _too_many(labels: Sequence[Any], where: str = "") -> InputError:
     )
 
 
-def _distinct_values(values: NDArray[Any]) -> list[Any]:
+def distinct_values(values: NDArray[Any]) -> list[Any]:
+    """The numbers that occur, in rising order; quick where there are one or two."""
     low, high = extremes(values)
     if low == high:
         return [low]

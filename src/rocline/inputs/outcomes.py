@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -30,7 +30,7 @@ class Regrouped(NamedTuple):
     column: Column
     unwanted: NDArray[np.bool_]  # the rows of neither class
     left_out: Mapping[Any, int]  # those rows, by label
-    unseen: tuple[Any, ...]  # labels that were named for a class, but that the column lacks
+    seen: frozenset[Any]  # the labels named for a class that the column has
 
 
 class LabelChoice(NamedTuple):
@@ -42,25 +42,46 @@ class LabelChoice(NamedTuple):
     ignored: tuple[Any, ...] = ()
 
     @property
-    def is_plain(self) -> bool:
-        """Whether a column needs no regrouping."""
-        return len(self.positive) < 2 and not (self.negative or self.against_rest or self.ignored)
+    def regroups(self) -> bool:
+        """Whether the classes take more than naming one positive label."""
+        return len(self.positive) > 1 or bool(self.negative) or self.against_rest
 
     @property
     def names(self) -> tuple[Any, Any]:
         """What the positive and the negative class are called once regrouped, where named."""
         return class_name(self.positive), class_name(self.negative)
 
+    def to_options(self) -> dict[str, Any]:
+        """The keywords that make this choice."""
+        lists = {
+            "pos_label": self.positive,
+            "neg_label": self.negative,
+            "ignore_label": self.ignored,
+        }
+        options = {
+            name: list(each) if len(each) > 1 else class_name(each) for name, each in lists.items()
+        }
+        return options | {"against_rest": self.against_rest}
+
+    def require_seen(self, seen: Collection[Any]) -> None:
+        """Refuse a class that lists a label which no row has, as a misspelt one would."""
+        unseen = [label for label in (*self.positive, *self.negative) if label not in seen]
+        if unseen and self.regroups:
+            raise InputError(
+                f"No row is labelled {listed(unseen)}. Correct it, or leave it out of its class."
+            )
+
     def regroup(self, column: Column) -> Regrouped:
         """Give each class one label. A missing label stays missing."""
         ignored = _rows_of(column, self.ignored)
         unwanted = _union(column, ignored.values())
-        if self._replace(ignored=()).is_plain:
+        if not self.regroups:
             left_out = {label: int(np.count_nonzero(rows)) for label, rows in ignored.items()}
-            return Regrouped(column, unwanted, left_out, ())
+            return Regrouped(column, unwanted, left_out, frozenset())
         positive, negative = _rows_of(column, self.positive), _rows_of(column, self.negative)
-        known = {*positive, *negative, *(column.levels or ())}
-        unseen = tuple(label for label in (*self.positive, *self.negative) if label not in known)
+        seen = frozenset(
+            {*positive, *negative, *(column.levels or ())} & {*self.positive, *self.negative}
+        )
         is_positive, absent = _union(column, positive.values()), column.missing()
         other = ~_union(column, [is_positive, unwanted, *negative.values()])
         if absent is not None:
@@ -79,7 +100,7 @@ class LabelChoice(NamedTuple):
             codes[other] = places.astype(np.intp) + 1
             levels = [class_name(named), *others]
         left_out = label_counts(column.take(unwanted))
-        return Regrouped(Column(codes, absent, levels), unwanted, left_out, unseen)
+        return Regrouped(Column(codes, absent, levels), unwanted, left_out, seen)
 
 
 PLAIN_LABELS = LabelChoice()
@@ -130,14 +151,6 @@ def left_out_notes(left_out: Mapping[Any, int]) -> tuple[str, ...]:
     """The note that rows of neither class were left out, if any were."""
     rows = counted(sum(left_out.values()), "row")
     return (f"Left out {rows} labelled {listed(list(left_out))}.",) if left_out else ()
-
-
-def require_seen(unseen: Sequence[Any]) -> None:
-    """Refuse a class that lists a label which no row has, as a misspelt one would."""
-    if unseen:
-        raise InputError(
-            f"No row is labelled {listed(unseen)}. Correct the label, or leave it out of its class."
-        )
 
 
 def _labels(given: Any, name: str) -> tuple[Any, ...]:

@@ -28,7 +28,9 @@ class Rows(NamedTuple):
     first_missing: tuple[str, int] | None = None  # the column and row of the first of those
     choice: LabelChoice = PLAIN_LABELS
     other_labels: Mapping[Any, int] = {}  # rows left out for a label of neither class, by label
-    unseen: tuple[Any, ...] = ()  # labels that the choice names for a class, and no row has
+    seen: frozenset[Any] = (
+        frozenset()
+    )  # the labels that the choice names for a class, and rows have
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -75,10 +77,10 @@ def to_rows(
 
     unused, amounts = None, {}
     other_labels: Mapping[Any, int] = {}
-    unseen: tuple[Any, ...] = ()
-    if choice is not PLAIN_LABELS and not choice.is_plain:
+    seen: frozenset[Any] = frozenset()
+    if choice is not PLAIN_LABELS and (choice.regroups or choice.ignored):
         name = next(iter(columns))
-        columns[name], unwanted, other_labels, unseen = choice.regroup(columns[name])
+        columns[name], unwanted, other_labels, seen = choice.regroup(columns[name])
         unused = unwanted if other_labels else None
     for name in ("sample_weight", "frequency") if len(given) > len(inputs) else ():
         if name in columns:
@@ -117,7 +119,7 @@ def to_rows(
         weight, unit = rescaled(weight, amounts["sample_weight"].largest if kept is None else None)
     n_dropped = 0 if incomplete is None else int(np.count_nonzero(incomplete))
     return Rows(
-        columns, weight, counts, unit, kept, n_dropped, first_missing, choice, other_labels, unseen
+        columns, weight, counts, unit, kept, n_dropped, first_missing, choice, other_labels, seen
     )
 
 

@@ -12,7 +12,7 @@ from rocline.errors import InputError, refuse_unknown
 from rocline.inputs.column import holds_nan
 from rocline.inputs.containers import flattened, require_same_row_order, to_column
 from rocline.inputs.labels import ONE_AND_ZERO, Classes, mark_ones, require_both, split_classes
-from rocline.inputs.outcomes import OtherLabels, require_seen, to_label_choice
+from rocline.inputs.outcomes import OtherLabels, to_label_choice
 from rocline.inputs.rows import Rows, to_rows
 from rocline.inputs.scores import Direction, Scores, to_scores
 from rocline.inputs.weights import to_amounts
@@ -109,7 +109,7 @@ def plain_sample(y_true: Any, y_score: Any) -> Sample | None:
 
 def both_classes(rows: Rows, pos_label: Any = None) -> tuple[NDArray[np.bool_], Classes]:
     """Split the column "y_true" by the rows' choice of labels, unless just one class remains."""
-    require_seen(rows.unseen)
+    rows.choice.require_seen(rows.seen)
     labels = rows.columns["y_true"]
     positive, classes = np.empty(0, np.bool_), Classes(None, None)
     if len(labels.values):

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from rocline.errors import InputError
 from rocline.inputs.column import Column, extremes
 from rocline.inputs.containers import to_array, to_column
-from rocline.inputs.labels import _distinct_values, mark_ones
+from rocline.inputs.labels import distinct_values, mark_ones
 from rocline.inputs.sample import Sample
 from rocline.inputs.scores import Scores
 from rocline.inputs.weights import to_amounts
@@ -139,7 +139,7 @@ def _coded(column: Column) -> Targets:
         raise InputError("y_true is empty or has missing labels. Leave rows without a label out.")
     if column.levels is None and (ones := mark_ones(column.values)) is not None:
         return Targets(ones, {0: False, 1: True})
-    codes = _distinct_values(column.values)
+    codes = distinct_values(column.values)
     labels = codes if column.levels is None else [column.levels[code] for code in codes]
     if any(isinstance(label, bytes) for label in labels):
         raise TypeError("y_true holds bytes. Decode them to text.")

@@ -6,7 +6,7 @@ import dataclasses
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from rocline.analyses.curve.point import OperatingPoint
 from rocline.analyses.curve.roc import Roc
 from rocline.errors import InputError, option
 from rocline.inputs.numbers import to_whole
+from rocline.inputs.outcomes import OtherLabels
 from rocline.inputs.rows import to_rows
 from rocline.inputs.sample import Missing
 from rocline.inputs.scores import Direction
@@ -80,8 +81,9 @@ class Accumulator:
         order: Sequence[Any] | None = None,
         missing: Missing = "raise",
         max_bins: int | None = None,
+        **labels: Unpack[OtherLabels],
     ) -> None:
-        self._rules = to_rules(pos_label, direction, order, missing)
+        self._rules = to_rules(pos_label, direction, order, missing, **labels)
         self._max_bins = None if max_bins is None else to_whole(max_bins, "max_bins", 16, 10**9)
         self.reset()
 
@@ -102,6 +104,7 @@ class Accumulator:
             sample_weight=sample_weight,
             frequency=frequency,
             missing=self._rules.missing,
+            choice=self._rules.choice,
         )
         runs, ledger = split(rows, self._rules)
         if self._max_bins and any(run.scores.dtype.kind not in "biuf" for run in runs.values()):
@@ -123,7 +126,7 @@ class Accumulator:
 
     def roc(self) -> Roc:
         """The curve of all rows so far. More can be added afterwards."""
-        classes = self._ledger.classes(self._rules.pos_label)
+        classes = self._ledger.classes(self._rules.choice)
         direction, notes = self._rules.direction, self._ledger.notes
         cells = self._settled_cells()
         positives, negatives = (self._runs[label] for label in classes)
@@ -142,7 +145,7 @@ class Accumulator:
 
     def auc_bounds(self) -> AucBounds:
         """The least and the most that the exact AUC can be. They are equal without binning."""
-        classes = self._ledger.classes(self._rules.pos_label)
+        classes = self._ledger.classes(self._rules.choice)
         cells = self._settled_cells()
         if cells is None:
             exact = self.roc().auc
@@ -183,10 +186,10 @@ class Accumulator:
         return f"Accumulator with {' and '.join(cases) or 'no cases'}"
 
     def _options(self) -> dict[str, Any]:
-        return self._rules._asdict() | {"max_bins": self._max_bins}
+        return self._rules.to_options() | {"max_bins": self._max_bins}
 
     def _add(self, runs: Mapping[Any, list[Run]], ledger: Ledger, cells: list[Bins]) -> None:
-        self._ledger = self._ledger.plus(ledger, self._rules.pos_label)
+        self._ledger = self._ledger.plus(ledger, self._rules.choice)
         self._cells += cells
         for label, added in runs.items():
             self._entries += _entries(added)

@@ -55,7 +55,7 @@ def _sort_runs(batches: Iterable[Batch], job: Job, spill: Spill) -> Ledger:
 def _rank_ranges(
     spill: Spill, ledger: Ledger, job: Job, criteria: tuple[Criterion, ...], report: Report
 ) -> ScanTotals:
-    classes, direction = ledger.classes(job.rules.pos_label), job.rules.direction
+    classes, direction = ledger.classes(job.rules.choice), job.rules.direction
     ranges = spill.ranges(job.budget.range_rows)[:: -1 if direction == "higher" else 1]
     unit = max(stored.unit for stored in spill.runs)
     total_pos, total_neg = (

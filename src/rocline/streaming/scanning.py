@@ -31,6 +31,9 @@ def scan(
     label: str,
     score: str,
     pos_label: Any = None,
+    neg_label: Any = None,
+    against_rest: bool = False,
+    ignore_label: Any = None,
     direction: Direction = "higher",
     order: Sequence[Any] | None = None,
     sample_weight: str | None = None,
@@ -47,7 +50,7 @@ def scan(
         source: Paths or patterns of Parquet or CSV files, a Polars LazyFrame, a DuckDB relation
             or a PySpark DataFrame.
         label, score, sample_weight, frequency: Names of columns.
-        pos_label, direction, order, missing: As for `roc`.
+        pos_label, neg_label, against_rest, ignore_label, direction, order, missing: As for `roc`.
         cutoffs: Cutoffs to find besides Youden's, each as the keywords of `Roc.cutoff`.
         memory: The most that the process, or each Spark task, should take: bytes or "2GB".
         spill_dir: Where sorted scores wait between the two passes; by default, the system's
@@ -59,7 +62,16 @@ def scan(
         if not isinstance(name, str) and (name is not None or keyword in ("label", "score")):
             raise InputError(f"scan takes the name of a column as {option(keyword)}.")
     budget = to_budget(memory, weighted=sample_weight is not None or frequency is not None)
-    job = Job(names, to_rules(pos_label, direction, order, missing), budget)
+    rules = to_rules(
+        pos_label,
+        direction,
+        order,
+        missing,
+        neg_label=neg_label,
+        against_rest=against_rest,
+        ignore_label=ignore_label,
+    )
+    job = Job(names, rules, budget)
     criteria = _to_criteria(cutoffs)
     report = progress or (lambda _: None)
 
@@ -71,7 +83,7 @@ def scan(
         with contextlib.closing(read_batches(source, job)) as batches:
             metrics, ledger = scan_batches(batches, job, criteria, spill_dir, report)
 
-    classes = ledger.classes(job.rules.pos_label)
+    classes = ledger.classes(job.rules.choice)
     counts = dataclasses.replace(
         _in_own_terms(metrics.counts, ledger.scale or Scale()),
         n_pos=ledger.cases[classes.positive],

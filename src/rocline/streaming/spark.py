@@ -80,9 +80,9 @@ def _attempt(
     for receipt in receipts:
         if receipt.error:
             raise receipt.error
-        ledger = ledger.plus(receipt.ledger, job.rules.pos_label)
+        ledger = ledger.plus(receipt.ledger, job.rules.choice)
     require_complete(ledger, job.rules)
-    classes = ledger.classes(job.rules.pos_label)
+    classes = ledger.classes(job.rules.choice)
     n_cases = sum(ledger.cases.values())
     report(Progress("reading", n_cases + ledger.n_dropped + ledger.n_unused, 1.0))
     report(Progress("ranking", 0, 0.0))

@@ -68,6 +68,8 @@ def write(path: str | os.PathLike[str], state: State) -> None:
         "scale": scale and {"name": scale.name, "ratings": scale.ratings},
         "n_dropped": ledger.n_dropped,
         "n_unused": ledger.n_unused,
+        "other_labels": list(ledger.other_labels.items()),
+        "seen": list(ledger.seen),
         "ignored_bits": state.cells and state.cells.ignored_bits,
         "lists": {name: array.tolist() for name, array in named.items() if array.dtype == object},
     }
@@ -104,7 +106,7 @@ def read(path: str | os.PathLike[str]) -> State:
 def _to_state(header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> State:
     options = dict(header["options"])
     max_bins = options.pop("max_bins")
-    options = to_rules(**options)._asdict() | {"max_bins": max_bins}
+    options = to_rules(**options).to_options() | {"max_bins": max_bins}
     labels = zip(header["labels"], header["weight_units"], strict=True)
     runs = {label: _to_run(arrays, place, unit) for place, (label, unit) in enumerate(labels)}
     scale = cells = None
@@ -115,7 +117,14 @@ def _to_state(header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> 
         cells = Bins(arrays["bin_low"], arrays["bin_high"], int(header["ignored_bits"]))
         _require(max_bins and cells.low.shape == cells.high.shape)
     cases = {label: run.cases for label, run in runs.items()}
-    ledger = Ledger(cases, scale, int(header["n_dropped"]), int(header["n_unused"]))
+    ledger = Ledger(
+        cases,
+        scale,
+        int(header["n_dropped"]),
+        int(header["n_unused"]),
+        other_labels={label: int(n) for label, n in header.get("other_labels", ())},
+        seen=frozenset(header.get("seen", ())),
+    )
     return State(options, ledger, runs, cells)
 
 

@@ -102,6 +102,7 @@ class Stream:
             frequency=None if names.frequency is None else columns[names.frequency],
             missing="drop",
             first_row=first_row,
+            choice=rules.choice,
         )
         runs, ledger = split(rows, rules)
         if any(run.scores.dtype == object for run in runs.values()):
@@ -116,7 +117,7 @@ class Stream:
             ledger = dataclasses.replace(ledger, first_missing=first)
         if batch.notes:
             ledger = dataclasses.replace(ledger, reader_notes=batch.notes)
-        self.ledger = self.ledger.plus(ledger, rules.pos_label)
+        self.ledger = self.ledger.plus(ledger, rules.choice)
         return runs
 
 

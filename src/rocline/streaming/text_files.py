@@ -18,12 +18,14 @@ class TextReader:
 
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._labels = _Spellings([] if job.rules.pos_label is None else [job.rules.pos_label])
+        choice = job.rules.choice
+        self._labels = _Spellings((*choice.positive, *choice.negative, *choice.ignored))
         self._ratings = _Spellings(job.rules.order or ())
 
     def batches(self, source: Source) -> Generator[Batch, None, None]:
         """The job's columns, then an empty batch with the reader's notes."""
         names, order = self._job.names, self._job.rules.order or ()
+        choice = self._job.rules.choice
         has_text_ratings = any(isinstance(rating, str) for rating in order)
         labels = [names.label, names.score] if has_text_ratings else [names.label]
         numbers = [name for name in names.distinct if name not in labels]
@@ -32,7 +34,8 @@ class TextReader:
         batches = source.batches(numbers=numbers, labels=labels, progress=shares.append)
         with contextlib.closing(batches):
             for cells in batches:
-                require_two_labels(cells, names.label)
+                if not (choice.regroups or choice.ignored):
+                    require_two_labels(cells, names.label)
                 for name, whole in ((names.sample_weight, False), (names.frequency, True)):
                     if name is not None:
                         require_amounts(cells, name, whole=whole)

@@ -18,6 +18,7 @@ from rocline.inputs.groups import distinct
 from rocline.inputs.labels import Classes, split_classes
 from rocline.inputs.matching import are_positions, column_labels, telling_parts, to_labels
 from rocline.inputs.matrix import Matrix, members, named_columns, to_grid, to_matrix
+from rocline.inputs.outcomes import PLAIN_LABELS, LabelChoice
 from rocline.inputs.rows import Rows, to_rows
 from rocline.inputs.sample import Missing, Sample
 from rocline.inputs.scores import Direction, Scores, to_scores
@@ -213,13 +214,16 @@ def require_aligned(inputs: dict[str, Any], options: RowOptions) -> None:
     require_same_row_order(inputs | dict(options))
 
 
-def checked_rows(inputs: dict[str, Any], options: RowOptions) -> Rows:
+def checked_rows(
+    inputs: dict[str, Any], options: RowOptions, choice: LabelChoice = PLAIN_LABELS
+) -> Rows:
     """The rows that count."""
     return to_rows(
         inputs,
         sample_weight=options.get("sample_weight"),
         frequency=options.get("frequency"),
         missing=options.get("missing", "raise"),
+        choice=choice,
     )
 
 

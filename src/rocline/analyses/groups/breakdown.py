@@ -16,6 +16,7 @@ from rocline.errors import refuse_unknown
 from rocline.inference.formulas import Formula, formula_bounds
 from rocline.inference.variance import Spread
 from rocline.inputs.groups import Groups, key_columns, to_groups
+from rocline.inputs.outcomes import LABEL_OPTIONS, to_label_choice
 from rocline.inputs.rows import to_rows
 from rocline.inputs.sample import Options, Sample, both_classes
 from rocline.inputs.scores import Scores, to_scores
@@ -134,11 +135,11 @@ def break_down(y_true: Any, y_score: Any, by: Any, name: str, options: Options) 
     keys = key_columns(by, name)
     titles = [name] if len(keys) == 1 else [f"{name}[{key!r}]" for key in keys]
     shared: dict[str, Any] = dict(options)
-    pos_label, direction = shared.pop("pos_label", None), shared.pop("direction", "higher")
-    order = shared.pop("order", None)
+    direction, order = shared.pop("direction", "higher"), shared.pop("order", None)
+    choice = to_label_choice(**{key: shared.pop(key) for key in LABEL_OPTIONS if key in shared})
     inputs = {"y_true": y_true, "y_score": y_score} | dict(zip(titles, keys.values(), strict=True))
-    checked = to_rows(inputs, **shared)
-    positive, classes = both_classes(checked, pos_label)
+    checked = to_rows(inputs, choice=choice, **shared)
+    positive, classes = both_classes(checked)
     scores = to_scores(checked.columns["y_score"], "y_score", direction, order)
     groups = to_groups({key: checked.columns[at] for key, at in zip(keys, titles, strict=True)})
 
