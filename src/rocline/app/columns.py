@@ -3,92 +3,111 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-from rocline.app.request import FILE_FIELDS, RULE_FIELDS, Request
+from rocline.app.options import CLASSES, SHAPES, OwnSetting, Request
 from rocline.errors import InputError, option
-from rocline.io.layout.choice import Layout, choose_layout, describe_columns
+from rocline.io.layout.choice import Layout, UnclearLayout, choose_layout, describe_columns
 from rocline.io.reader import Source
 from rocline.phrasing import listed
 
-Shape = Literal["cases", "grades", "points", "multiclass", "multilabel"]
+# Past this many scores or classes, all get a row in a table and only the first get details.
+MOST_DETAILED = 50
+DETAILED_OF_MANY = 10
+_LAYOUT = ("label", "scores", "positives", "negatives", "total", "fpr", "tpr", "specificity")
 
-_CLASS_FIELDS = ("multiclass", "classes", "indicators", "skip_empty")
-_POINT_FIELDS = (
-    *(*FILE_FIELDS, *RULE_FIELDS, "prevalence", "fpr", "tpr", "specificity", "percent"),
-    *("partial_fpr", "partial_tpr", "gains"),
-)
+
+class Unsettled(InputError):
+    """The user has to choose columns. `suggestion` is the likeliest request."""
+
+    suggestion: Request
 
 
 class Settled(NamedTuple):
     """A request that names every column as the file does, and leaves none to be chosen."""
 
     request: Request
-    shape: Shape
+    shape: str
     notes: tuple[str, ...] = ()
 
 
 def settle(source: Source, asked: Request) -> Settled:
     """Find the named columns, choose the others, and refuse options that do not fit the table."""
     request = _with_true_names(source, asked)
-    if request.multiclass or request.classes or request.indicators:
+    selected = [shape for name in request.given() if (shape := request.options()[name].selects)]
+    if not selected:
+        settled = _by_layout(source, request)
+    elif selected[-1] in CLASSES:
         settled = _for_classes(source, request)
     else:
-        layout = choose_layout(
-            source,
-            label=request.label,
-            scores=(*request.scores, *request.lower),
-            all_scores=request.all_scores,
-            positives=request.positives,
-            negatives=request.negatives,
-            total=request.total,
-            fpr=request.fpr,
-            tpr=request.tpr,
-            specificity=request.specificity,
-            reserved=_reserved(request),
-        )
-        settled = Settled(with_layout(request, layout), layout.shape, layout.notes)
+        scores = tuple(dict.fromkeys((*request.scores, *request.lower)))
+        settled = Settled(dataclasses.replace(request, scores=scores), selected[-1])
+    settled = settled._replace(request=_with_own_rules(source, settled.request, request.scores))
     _refuse_misfits(settled.request, settled.shape)
-    thresholds = _in_order_of_scores(source, request, settled.request.scores)
-    return settled._replace(request=dataclasses.replace(settled.request, thresholds=thresholds))
+    return settled
 
 
-def _in_order_of_scores(source: Source, asked: Request, scores: tuple[str, ...]) -> tuple[str, ...]:
-    """One threshold for all scores or one for each, whether typed as "3" or as "crp=3"."""
-    named = [typed.rpartition("=") for typed in asked.thresholds]
-    if named and all(name.strip("<> ") for name, _, _ in named):
-        threshold_of = {source.find(name): threshold for name, _, threshold in named}
-        if len(named) == len(scores) and threshold_of.keys() == set(scores):
-            return tuple(threshold_of[score] for score in scores)
-    # Bare thresholds follow the scores only if those were typed as one list.
-    elif len(named) < 2 or asked.scores == scores:
-        return asked.thresholds
-    example = " ".join(option("thresholds", repr(f"{score}=X")) for score in scores[:3])
-    raise InputError(f"Give each score its own threshold by name, as in {example}.")
+def _by_layout(source: Source, request: Request) -> Settled:
+    named = {part: getattr(request, part) for part in _LAYOUT}
+    named["scores"] = (*request.scores, *request.lower)
+    try:
+        layout = choose_layout(
+            source, all_scores=request.all_scores, reserved=_reserved(request), **named
+        )
+    except UnclearLayout as doubt:
+        if doubt.suggestion is None:
+            raise
+        unsettled = Unsettled(doubt.marked)
+        unsettled.suggestion = with_layout(request, doubt.suggestion)
+        raise unsettled from None
+    is_screen = layout.shape == "cases" and len(layout.scores) > MOST_DETAILED
+    shape = "markers" if is_screen else layout.shape
+    return Settled(with_layout(request, layout), shape, layout.notes)
+
+
+def _with_own_rules(source: Source, request: Request, typed_scores: tuple[str, ...]) -> Request:
+    """The request with each score's own settings under that score's true name."""
+    own = [each._replace(score=source.find(each.score)) for each in request.own]
+    shared, scores = request.thresholds, request.scores
+    if len(shared) > 1:
+        # Bare thresholds follow the scores only if those were typed as one list.
+        if typed_scores != scores or len(shared) != len(scores):
+            example = " ".join(option("thresholds", repr(f"{score}=X")) for score in scores[:3])
+            raise InputError(f"Give each score its own threshold by name, as in {example}.")
+        own += (OwnSetting(n, "thresholds", (t,)) for n, t in zip(scores, shared, strict=True))
+        shared = ()
+    for score, name, value in own:
+        if score not in scores:
+            raise InputError(f"{option(name)} names {score!r}, which is not among the scores.")
+        if name == "thresholds" and len(value) > 1:
+            raise InputError(f"{score!r} has {len(value)} thresholds. Give it one.")
+    return dataclasses.replace(request, thresholds=shared, own=tuple(own))
 
 
 def with_layout(request: Request, layout: Layout) -> Request:
     """The request with the columns of `layout`."""
-    parts = ("label", "scores", "positives", "negatives", "total", "fpr", "tpr", "specificity")
-    named = {part: getattr(layout, part) for part in parts}
+    named = {part: getattr(layout, part) for part in _LAYOUT}
     percent = request.percent or layout.percent
     return dataclasses.replace(request, all_scores=False, percent=percent, **named)
 
 
 def _with_true_names(source: Source, request: Request) -> Request:
     names: dict[str, Any] = {}
-    for part in ("label", "weight", "frequency", "cluster", "fold"):
-        if (typed := getattr(request, part)) is not None:
-            names[part] = source.find(typed)
-    for part in ("scores", "lower", "by", "indicators"):
-        names[part] = tuple(dict.fromkeys(map(source.find, getattr(request, part))))
+    for declared, typed in request.columns():
+        found = source.find(typed)
+        so_far = names.get(declared.name, ())
+        names[declared.name] = tuple(dict.fromkeys((*so_far, found))) if declared.many else found
     return dataclasses.replace(request, **names)
 
 
 def _reserved(request: Request) -> list[str]:
-    single = (request.weight, request.frequency, request.cluster, request.fold)
+    """The columns that have a part already, and so are neither label nor score."""
     # A marker may also be what rows are grouped by, if the user names it as both.
-    return [*filter(None, single), *(name for name in request.by if name not in request.scores)]
+    return [
+        name
+        for declared, name in request.columns()
+        if declared.name not in (*_LAYOUT, "lower") and name not in request.scores
+    ]
 
 
 def _for_classes(source: Source, request: Request) -> Settled:
@@ -122,26 +141,11 @@ def _for_classes(source: Source, request: Request) -> Settled:
     return Settled(request, "multiclass", (f"Used {listed(scores)} as the scores.",))
 
 
-def _refuse_misfits(request: Request, shape: Shape) -> None:
-    if shape == "points":
-        others = [name for name in request.given() if name not in _POINT_FIELDS]
-        request.refuse(others, "to a table of points, which has no scores or cases")
-        return
-    request.refuse(("percent",), "unless the table holds points")
-    if not request.by:
-        request.refuse(("period",), f"without {option('by')}")
-    if request.cluster is not None:
-        request.refuse(("by", "fold"), "to clustered rows, whose groups would not be independent")
+def _refuse_misfits(request: Request, shape: str) -> None:
+    options = request.options().values()
+    unfit = [each.name for each in options if each.shapes is not None and shape not in each.shapes]
+    for held in (request, *(request.for_score(each.score) for each in request.own)):
+        held.refuse(unfit, f"to {SHAPES[shape]}")
+        held.refuse_clashes()
     if len(request.scores) < 2 and not request.by:
         request.refuse(("unpaired",), "to one score without groups")
-    if shape == "grades":
-        unfit: tuple[str, ...] = ("positive", "weight", "frequency", "cluster", *_CLASS_FIELDS)
-        request.refuse(unfit, "to a table of grades and counts")
-    elif shape == "cases":
-        request.refuse(("skip_empty",), f"without {option('multiclass', 'True')}")
-    else:
-        unfit = ("positive", "lower", "order", "cluster", "by", "fold", "unpaired", "positives")
-        unfit += ("negatives", "total", "fpr", "tpr", "specificity")
-        unfit += ("interval", "null_auc", "alternative")
-        unfit += ("label", "multiclass", "classes", "all_scores") * (shape == "multilabel")
-        request.refuse(unfit, f"to a {shape} analysis")

@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+import dataclasses
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from rocline.analyses.curve.build import roc
 from rocline.analyses.curve.roc import Roc
-from rocline.app.columns import Settled
-from rocline.app.request import Request
+from rocline.app.options import Request
 from rocline.errors import InputError, option
 from rocline.inputs.column import Column
 from rocline.inputs.rows import dropped_notes
+from rocline.inputs.typed import typed_orders
 from rocline.io.cells import Cells
 from rocline.io.layout import checks
 from rocline.io.layout.choice import describe_columns
 from rocline.io.reader import Source, match_label
 from rocline.io.source import Progress
-from rocline.phrasing import listed
+from rocline.phrasing import counted, listed
+
+# A gap in one of these columns does not take its row out of every curve.
+_OWN_ROWS = ("scores", "lower", "by", "fold")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,7 @@ class Data:
     orders: Mapping[str, list[Any]]
     n_rows: int  # in the file
     notes: tuple[str, ...]
+    _curves: dict[str, Roc] = field(default_factory=dict)
 
     @property
     def row_options(self) -> dict[str, Any]:
@@ -48,15 +52,19 @@ class Data:
     def cluster(self) -> Column | None:
         return None if self.request.cluster is None else self.columns[self.request.cluster]
 
-    @cached_property
-    def groups(self) -> tuple[dict[str, Column], tuple[str, ...]]:
-        """The columns to group by, with any dates joined into periods; and notes on those."""
-        by = {name: self.columns[name] for name in self.request.by}
-        if self.request.period is None:
-            return by, ()
-        from rocline.inputs.dates import in_periods
+    def serves(self, request: Request) -> bool:
+        """Whether another request on the same table would read just these rows and curves."""
+        return _reading(request) == _reading(self.request)
 
-        return in_periods(by, self.request.period)
+    def gap_notes(self, names: Iterable[str], part: str) -> Iterator[str]:
+        """A note for each of these columns that leaves rows out of every group or fold."""
+        for name in names:
+            if (absent := self.columns[name].missing()) is not None:
+                yield (
+                    f"Column {name!r} is empty, NA or n/a in {counted(absent.sum(), 'row')}. Those "
+                    f"are in no {part}, but count in the overall results. If NA is a name, spell "
+                    "it out."
+                )
 
     def options(self, score: str) -> dict[str, Any]:
         """The library options of one score."""
@@ -68,57 +76,50 @@ class Data:
         request = self.request
         if request.positives is not None:
             return self.n_rows - len(self.frequency) // 2
-        parts = (request.label, request.weight, request.frequency, request.cluster)
-        names = (*filter(None, parts), *request.indicators, *scores)
+        needed = (name for each, name in request.columns() if each.name not in _OWN_ROWS)
+        names = (*needed, *(request.scores if request.complete_cases else scores))
         gaps = [gap for name in names if (gap := self.columns[name].missing()) is not None]
         return int(np.count_nonzero(np.any(gaps, axis=0))) if gaps else 0
 
     def curve(self, score: str) -> Roc:
-        with self.naming(score):
-            return roc(
-                self.labels, self.columns[score], cluster=self.cluster, **self.options(score)
-            )
-
-    @contextlib.contextmanager
-    def naming(self, score: str) -> Iterator[None]:
-        """Say which score an error concerns, where there are several."""
-        try:
-            yield
-        except InputError as error:
-            several = len(self.request.scores) > 1
-            raise (error.within(f"With score {score!r}") if several else error) from None
+        """The curve of one score on all of its own rows."""
+        if score not in self._curves:
+            options: Any = self.options(score) | {"cluster": self.cluster}
+            self._curves[score] = roc(self.labels, self.columns[score], **options)
+        return self._curves[score]
 
 
-def read_data(source: Source, settled: Settled, progress: Progress | None = None) -> Data:
+def read_data(source: Source, request: Request, progress: Progress | None = None) -> Data:
     """Read and check the columns. Refusals name the row as the user sees it."""
-    request = settled.request
-    ratings = rated_scores(source, request)
-    amounts = (
-        request.weight,
-        request.frequency,
-        request.positives,
-        request.negatives,
-        request.total,
-    )
-    numbers = [*(name for name in request.scores if name not in ratings), *filter(None, amounts)]
-    named = (request.label, request.cluster, request.fold)
-    labels = [*filter(None, named), *request.by, *request.indicators, *ratings]
+    ratings, named = rated_scores(source, request), list(request.columns())
+    labels = [name for each, name in named if each.holds == "labels"] + ratings
+    numbers = [name for each, name in named if each.holds != "labels" and name not in ratings]
     cells = source.read(numbers=numbers, labels=labels, progress=progress)
     orders = {name: _scale_of(cells, name, request.order) for name in ratings}
-    if settled.shape == "grades":
+    if request.positives is not None:
         return _from_grades(cells, request, orders)
 
-    for name, whole in ((request.weight, False), (request.frequency, True)):
-        if name is not None:
-            checks.require_amounts(cells, name, whole=whole)
-    for name in request.indicators if settled.shape != "cases" else filter(None, named[:1]):
+    for declared, name in named:
+        if declared.holds in ("weights", "counts"):
+            checks.require_amounts(cells, name, whole=declared.holds == "counts")
+    for name in filter(None, (*request.indicators, None if request.multiclass else request.label)):
         checks.require_two_labels(cells, name)
     column = None if request.label is None else cells[request.label]
+    if column is not None and request.complete_cases:
+        gaps = [gap for name in request.scores if (gap := cells[name].missing()) is not None]
+        gaps += [gap for gap in [column.missing()] if gap is not None]
+        column = column._replace(absent=np.any(gaps, axis=0)) if gaps else column
     pos_label = None
     if column is not None and request.positive is not None:
         pos_label = match_label(request.positive, column)
     frequency = None if request.frequency is None else cells[request.frequency]
     return Data(request, cells, column, pos_label, frequency, orders, cells.n_rows, cells.notes)
+
+
+def _reading(request: Request) -> Request:
+    """The request without the options that only choose the operating point."""
+    rules = {each.name: each.default for each in request.options().values() if each.per_score}
+    return dataclasses.replace(request, **rules, prevalence=None, own=())
 
 
 def rated_scores(source: Source, request: Request) -> list[str]:
@@ -133,18 +134,16 @@ def rated_scores(source: Source, request: Request) -> list[str]:
     return ratings
 
 
-def _scale_of(cells: Cells, name: str, order: tuple[str, ...]) -> list[Any]:
+def _scale_of(cells: Cells, name: str, typed: tuple[str, ...]) -> list[Any]:
     """The ratings of a score: from the one of several lists that has them all, if there is one."""
-    for listing in order:
-        if "," in listing:
-            with contextlib.suppress(InputError):
-                return checks.match_order(cells, name, [r.strip() for r in listing.split(",")])
-    if all("," in listing for listing in order):
+    orders = typed_orders(typed)
+    if len(orders) == 1:
+        return checks.match_order(cells, name, orders[0])
+    for order in orders:
         with contextlib.suppress(InputError):
-            return checks.match_order(cells, name, order)  # ratings that hold commas themselves
-        ratings = listed(cells[name].levels or (), 30)
-        raise InputError(f"No {option('order')} lists all ratings of {name!r}: {ratings}.")
-    return checks.match_order(cells, name, order)
+            return checks.match_order(cells, name, order)
+    ratings = listed(cells[name].levels or (), 30)
+    raise InputError(f"No {option('order')} lists all ratings of {name!r}: {ratings}.")
 
 
 def _from_grades(cells: Cells, request: Request, orders: Mapping[str, list[Any]]) -> Data:

@@ -10,6 +10,14 @@ from rocline.version import __version__
 
 # Raise this only when a field goes or changes its meaning; new fields may come at any time.
 FORMAT = 1
+# Format 1 has these keys even where their feature did not run.
+STUDY_KEYS: dict[str, Any] = {"other_comparisons": []} | dict.fromkeys(
+    ("comparison", "classes", "markers", "applied_to", "applied_sheet")
+)
+CURVE_KEYS = (
+    *("partial_auc", "gains", "band", "binormal"),
+    *("applied", "groups", "group_comparison", "folds"),
+)
 
 
 def document(curves: list[dict[str, Any]], **others: Any) -> dict[str, Any]:

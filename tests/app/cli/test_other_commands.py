@@ -60,7 +60,7 @@ def test_ctrl_c_ends_quietly(shell, monkeypatch):
     def interrupt(*_, **__):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("rocline.app.render.page.render_report", interrupt)
+    monkeypatch.setattr("rocline.app.render.page.page_html", interrupt)
     result = shell.run("analyze breast-cancer.csv --score radius --plot a.png --report a.html", 130)
     assert result.stderr.strip() == "Stopped."
     assert not os.path.exists("a.png")

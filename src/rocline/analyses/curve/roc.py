@@ -61,6 +61,11 @@ class Roc(Result, Uncertainty):
         return self._counts.thresholds
 
     @property
+    def levels(self) -> Sequence[Any] | None:
+        """The scores from lowest to highest, if they are ratings or other ordered values."""
+        return self._counts.levels
+
+    @property
     def n_pos(self) -> int | None:
         """The number of positive cases, whatever their sampling weights."""
         return self._counts.n_pos

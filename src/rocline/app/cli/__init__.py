@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import sys
 from typing import Any
 
@@ -18,6 +19,7 @@ from rocline.errors import InputError
 from rocline.version import __version__
 
 _INTERRUPTED = 130
+_NO_MEMORY = "There is not enough memory. Use fewer columns, or read in pieces with --memory 1GB."
 
 
 class _Refusal(click.ClickException):
@@ -29,6 +31,8 @@ class _Commands(click.Group):
         # A label that the terminal cannot show must not cost the user the result.
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
+        # Figures go to files, and a notebook's shell names a backend that is not installed here.
+        os.environ.pop("MPLBACKEND", None)
         try:
             return super().invoke(ctx)
         except InputError as error:
@@ -36,6 +40,8 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("\nStopped.", err=True)
             ctx.exit(_INTERRUPTED)
+        except MemoryError:
+            raise click.ClickException(_NO_MEMORY) from None
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
 import click
+
+from rocline.app.declaring import Declared
 
 ALTERNATIVE = click.Choice(["two-sided", "greater", "less"], case_sensitive=False)
 FIGURE_KINDS = ("roc", "pr", "det", "gains", "threshold")
@@ -45,14 +46,29 @@ def under(heading: str, *flags: Flag) -> list[click.Parameter]:
     return list(flags)
 
 
+def flags_of(declaring: type[Declared]) -> list[click.Parameter]:
+    """A flag for each declared option. It passes on what was typed, for the option to parse."""
+    return [
+        flag
+        for each in declaring.options().values()
+        for flag in under(
+            each.heading,
+            Flag(
+                f"{each.flag} {each.metavar}".strip(),
+                each.help,
+                to=each.name,
+                multiple=each.many or each.per_score,
+                nargs=2 if each.pair else 1,
+            ),
+        )
+    ]
+
+
 def rate(text: str) -> float:
     """0.9 or 90%. The range is checked where the rate is used."""
-    number = str(text).strip()
-    try:
-        value = Decimal(number.removesuffix("%").replace(",", "."))
-        return float(value.scaleb(-2 if number.endswith("%") else 0))
-    except InvalidOperation:
-        raise click.BadParameter(f"{text!r} is not a rate. Write it like 0.9 or 90%.") from None
+    from rocline.inputs.typed import typed_rate
+
+    return typed_rate(str(text), "The rate")
 
 
 def output_file(*formats: str) -> Callable[[str], Path]:

@@ -30,6 +30,6 @@ def print_json(document: Mapping[str, Any]) -> None:
     click.echo(json_text(document))
 
 
-def announce(files: Iterable[Path]) -> None:
+def announce(files: Iterable[Path | str]) -> None:
     for path in files:
         click.echo(f"Saved {click.format_filename(path)}", err=True)

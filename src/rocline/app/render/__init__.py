@@ -1,1 +1,1 @@
-"""Phrase and draw an analysis, as text, figures, tables and a page. It estimates nothing."""
+"""Lay out a report as a file. Nothing here knows a feature by name, or estimates anything."""

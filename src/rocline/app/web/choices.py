@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from rocline.app.request import Request
-from rocline.app.web.forms import FieldError, Form
+from rocline.app.options import Request
+from rocline.app.web.forms import FieldError, Form, blaming
 from rocline.errors import InputError
+from rocline.inputs.typed import typed_number
 
 _OPTIONAL = (
     *("sheet", "decimal", "label", "positive", "positives", "negatives", "total"),
@@ -38,13 +39,11 @@ def to_request(choices: Form) -> Request:
     optional: dict[str, Any] = {name: choices.text(name) or None for name in _OPTIONAL}
     if choices.texts("by") and choices.text("period"):
         optional["period"] = choices.choice("period", ("month", "quarter", "year"))
-    order = choices.text("order")
-    ratings = (part.strip() for part in order.split(";" if ";" in order else ","))
-    return Request(
+    return Request.of(
         **optional,
         scores=choices.texts("scores"),
         lower=choices.texts("lower"),
-        order=tuple(filter(None, ratings)),
+        order=choices.text("order") or None,
         multiclass=choices.flag("multiclass"),
         classes=classes if any(classes) else (),
         by=choices.texts("by"),
@@ -67,10 +66,8 @@ def preset_options(cutoff: Form) -> dict[str, Any]:
 
 
 def _cost(cutoff: Form, name: str) -> float:
-    try:
-        cost = float(cutoff.text(name))
-    except ValueError:
-        cost = math.nan
+    with blaming(name):
+        cost = typed_number(cutoff.text(name), "The cost")
     if not 0 < cost < math.inf:
         raise FieldError.at(name, "A cost is a number above 0, such as 5 or 0.5.")
     return cost

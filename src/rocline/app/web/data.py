@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from rocline.app.command import command_line
 from rocline.app.large import is_too_large, memory_needed
-from rocline.app.run import analyze
+from rocline.app.study import Study
 from rocline.app.web import downloads
 from rocline.app.web import uploads as limits
 from rocline.app.web.blocks import Block
 from rocline.app.web.choices import still_to_choose, to_request
 from rocline.app.web.forms import Form
+from rocline.app.web.open_study import OpenStudy
 from rocline.app.web.overview import overview
 from rocline.app.web.preview import preview
-from rocline.app.web.study import Study
 from rocline.app.web.uploads import TooLarge, Upload, Uploads
 from rocline.examples import EXAMPLES
 from rocline.io.reader import Source, open_source
@@ -45,7 +45,7 @@ class DataView:
         return overview(analysis) | {
             "curves": study.curve_names,
             "downloads": downloads.offers(analysis),
-            "command": command_line(analysis.request, analysis.name),
+            "command": command_line(analysis.request, analysis.source.name),
         }
 
     def threshold(self, form: Form) -> Block:
@@ -56,7 +56,7 @@ class DataView:
             "curve": "curve" in charts and explorer.curve(colour),
             "precision": "precision" in charts
             and explorer.precision(colour, controls.prevalence()),
-            "command": command_line(study.request_at(form), study.analysis.name),
+            "command": command_line(study.request_at(form), study.analysis.source.name),
         }
 
     def download(self, form: Form) -> bytes:
@@ -66,7 +66,7 @@ class DataView:
         with self._uploads.borrowing(upload, downloads.memory_needed(study.analysis, name)):
             return downloads.file_bytes(study.analysis_at(form), name)
 
-    def _study(self, form: Form) -> Study:
+    def _study(self, form: Form) -> OpenStudy:
         upload, asked = self._uploads.find(form.text("upload")), to_request(form.part("choices"))
         with upload.lock:
             if upload.study is None or upload.study.asked != asked:
@@ -76,7 +76,7 @@ class DataView:
                 self._uploads.charge(upload, "study", 2 * memory_needed(source, asked))
                 if is_too_large(source, asked):
                     raise TooLarge("This computer has too little memory free for this table.")
-                upload.study = Study(asked, analyze(source, asked))
+                upload.study = OpenStudy(asked, Study(source, asked))
             return upload.study
 
     def _source(self, upload: Upload, sheet: str | None, decimal: str | None) -> Source:

@@ -2,62 +2,48 @@
 
 from __future__ import annotations
 
+from rocline.app import saving
 from rocline.app.document import json_text
-from rocline.app.result import Analysis
+from rocline.app.options import Outputs
+from rocline.app.study import Study
 from rocline.app.web.blocks import Block
 
-_FIGURES = {"roc": "roc", "precision-recall": "pr", "groups": "groups"}
 _PICTURE, _SHEET = ("png", "svg", "pdf"), ("csv", "xlsx")
 _BYTES_PER_THRESHOLD = 500
 
 
-def offers(analysis: Analysis) -> list[Block]:
+def offers(analysis: Study) -> list[Block]:
     """A title for each thing to save, and its files."""
-    by, several = analysis.request.by, len(analysis.scores) > 1
+    kinds = [figure.kind for figure in analysis.figures() if figure.in_report]
     things = [
-        ("Report", "report", ("html", "json"), True),
-        ("ROC figure", "roc", _PICTURE, True),
-        ("Precision-recall figure", "precision-recall", _PICTURE, True),
-        ("Figure of groups", "groups", _PICTURE, by and not several),
-        ("Table of results", "scores", _SHEET, True),
-        ("Table of thresholds", "thresholds", _SHEET, True),
-        ("Table of comparisons", "comparisons", _SHEET, analysis.comparisons),
-        ("Table of groups", "groups", _SHEET, by),
-        ("Table of all scores", "markers", _SHEET, analysis.markers is not None),
+        ("Report", "report", ("html", "json")),
+        *((f"Figure: {kind}", kind, _PICTURE) for kind in kinds if kinds.count(kind) == 1),
+        *((f"Table of {kind}", kind, _SHEET) for kind in analysis.tables()),
     ]
     return [
-        {"title": title, "files": [{"file": f"{stem}.{k}", "kind": k.upper()} for k in kinds]}
-        for title, stem, kinds, is_offered in things
-        if is_offered
+        {"title": title, "files": [{"file": f"{stem}.{k}", "kind": k.upper()} for k in endings]}
+        for title, stem, endings in things
     ]
 
 
-def file_names(analysis: Analysis) -> list[str]:
+def file_names(analysis: Study) -> list[str]:
     return [each["file"] for offer in offers(analysis) for each in offer["files"]]
 
 
-def memory_needed(analysis: Analysis, name: str) -> int:
+def memory_needed(analysis: Study, name: str) -> int:
     """Roughly the bytes that it takes to make a file. Only that of all thresholds is large."""
     if not name.startswith("thresholds"):
         return 0
-    return _BYTES_PER_THRESHOLD * sum(len(score.curve.fpr) for score in analysis.scores)
+    return _BYTES_PER_THRESHOLD * sum(len(curve.fpr) for curve in analysis.curves.values())
 
 
-def file_bytes(analysis: Analysis, name: str) -> bytes:
+def file_bytes(analysis: Study, name: str) -> bytes:
     """One of the offered files. Each kind loads only when it is asked for."""
     stem, _, kind = name.partition(".")
     if kind == "json":
         return json_text(analysis.to_dict()).encode()
-    if kind == "html":
-        from rocline.app.render.page import render_report
-
-        return render_report(analysis).encode(errors="replace")
+    if stem == "report":
+        return saving.file_bytes(analysis, "report", kind, Outputs())
     if kind in _PICTURE:
-        from rocline.app.render.figures import analysis_figure
-
-        own = stem == "roc" and analysis.classes is not None
-        return analysis_figure(analysis, kind, kind=None if own else _FIGURES[stem])
-    from rocline.app.render.tables import analysis_table
-    from rocline.io.writing.tables import table_bytes
-
-    return table_bytes(analysis_table(analysis, stem), kind)
+        return saving.file_bytes(analysis, "plot", kind, Outputs(kind=stem))
+    return saving.file_bytes(analysis, "table", kind, Outputs(table_of=stem))

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from rocline.analyses.curve.point import OperatingPoint
-from rocline.app.cutoffs import Cutoff, find_cutoff, typed_threshold
-from rocline.app.render.curve_sections import POINT_FIGURES, condition
-from rocline.app.request import Request
-from rocline.app.scores import Score
+from rocline.analyses.curve.presenting import POINT_METRICS
+from rocline.app.features.curves import Curves
+from rocline.app.features.cutoffs import Cutoff, Cutoffs, find_cutoff, typed_threshold
+from rocline.app.study import Study
 from rocline.app.web.blocks import Block, band_line, drawn_points, figure, line, roc_line
 from rocline.app.web.choices import PRESETS, preset_options
 from rocline.app.web.forms import FieldError, Form, blaming
@@ -30,8 +30,10 @@ _SHOWN = ("sensitivity", "specificity", "youden", "ppv", "npv", "accuracy")
 class Explorer:
     """Whatever takes a pass over the whole curve is worked out once, so that sliding is quick."""
 
-    def __init__(self, score: Score, request: Request) -> None:
-        self._score, self._curve, self._request = score, score.whole_curve, request
+    def __init__(self, study: Study, name: str) -> None:
+        self._name, self._curve, self._request = name, study.whole_curve(name), study.request
+        self._cutoff = study.required(Cutoffs).results[name]
+        self._has_interval = study.required(Curves).areas[name].auc_interval is not None
         self._counts = counts = self._curve._counts
         self._slider, self._histograms = Slider(counts), histograms(counts)
         precision = self._curve.precision_recall().precision
@@ -49,15 +51,15 @@ class Explorer:
 
     def curve(self, colour: int) -> Block:
         """The ROC curve and the histograms, which no control changes."""
-        score, level = self._score, self._request.level
-        lines = [roc_line(score.name, self._counts, colour=colour, strong=True)]
-        if score.auc_interval:
+        level = self._request.level
+        lines = [roc_line(self._name, self._counts, colour=colour, strong=True)]
+        if self._has_interval:
             lines.append(band_line(self._curve.band(level), colour))
         return {
             "lines": lines,
             "caption": f"AUC {cell(self._curve.auc)}",
             "histograms": self._histograms.block(),
-            "score": score.name,
+            "score": self._name,
         }
 
     def precision(self, colour: int, prevalence: float | None) -> Block:
@@ -69,7 +71,7 @@ class Explorer:
         steps = {"colour": colour, "strong": True, "stepped": True}
         return {
             "lines": [
-                line(self._score.name, np.r_[0, tpr], np.r_[ppv[0], ppv], **steps),
+                line(self._name, np.r_[0, tpr], np.r_[ppv[0], ppv], **steps),
                 line("", np.array([0, 1]), np.array([share, share]), colour="soft"),
             ],
             "caption": f"AP {cell(area)} at prevalence {percent(share)}",
@@ -82,14 +84,14 @@ class Explorer:
             options = preset_options(controls)
             if "cost_fp" in options:  # no other preset moves with the prevalence
                 options["prevalence"] = prevalence
-            chosen = self._chosen(**options) if options else self._score.cutoff
+            chosen = self._chosen(**options) if options else self._cutoff
             threshold = chosen.point.threshold
         with blaming("threshold"):
             if chosen is None:
                 threshold = typed_threshold(self.by_hand(controls), self._curve)
             point = self._curve.at(threshold, prevalence=prevalence)
         place = self._counts.point_at(threshold)
-        rule = condition(point, self._score.name)
+        rule = point.condition_on(self._name)
         return {
             "position": self._slider.position(place),
             "last_position": self._slider.last,
@@ -113,14 +115,14 @@ class Explorer:
         }
 
     def _choose(self, **options: Any) -> Cutoff:
-        return find_cutoff(self._curve, dataclasses.replace(self._request, **options), 0)
+        return find_cutoff(self._curve, dataclasses.replace(self._request, **options))
 
     def _figures(self, point: OperatingPoint) -> list[Block]:
-        has_intervals = self._score.cutoff.intervals is not None
+        has_intervals = self._cutoff.intervals is not None
         intervals: Any = point.intervals(self._request.level) if has_intervals else {}
         blocks = []
         for name in _SHOWN:
-            words, spell = POINT_FIGURES[name]
+            words, spell = POINT_METRICS[name]
             value = spell(getattr(point, name)) or "undefined"
             blocks.append(figure(words, value, limits(intervals.get(name), spell)))
         return blocks

@@ -6,35 +6,13 @@ import contextlib
 from collections.abc import Collection, Iterator
 from typing import Any, TypeVar
 
+from rocline.app.options import declared_as
 from rocline.app.points import one_rate
 from rocline.errors import InputError
 
 T = TypeVar("T")
 
-_CONTROLS = {
-    "percent": "Values are percentages",
-    "specificity": "First list is specificity",
-    "label": "Label",
-    "pos_label": "Positive class",
-    "positive": "Positive class",
-    "score": "Scores",
-    "scores": "Scores",
-    "direction": "Direction",
-    "order": "Order of ratings",
-    "by": "Groups",
-    "decimal": "Decimal mark",
-    "positives": "Count of positives",
-    "negatives": "Count of negatives",
-    "total": "Count of all cases",
-    "period": "Group dates by",
-    "multiclass": "Each class in turn",
-    "weight": "Sampling weights",
-    "sample_weight": "Sampling weights",
-    "cost_fp": "Cost of a false alarm",
-    "cost_fn": "Cost of a miss",
-    "min_sensitivity": "Least sensitivity",
-    "min_specificity": "Least specificity",
-}
+_CONTROLS = {"specificity": "First list is specificity"}
 
 
 class FieldError(InputError):
@@ -64,7 +42,9 @@ def problem(error: InputError) -> dict[str, str]:
     """An error as the page shows it: options go by the names of their controls."""
 
     def control(name: str, _value: str) -> str:
-        return f"“{_CONTROLS.get(name, name.replace('_', ' ').capitalize())}”"
+        declared = declared_as(name)
+        title = declared.title if declared else name.replace("_", " ").capitalize()
+        return f"“{_CONTROLS.get(name, title)}”"
 
     field = error.field if isinstance(error, FieldError) else ""
     return {"field": field, "message": error.spelled(control)}

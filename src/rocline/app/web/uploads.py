@@ -14,7 +14,7 @@ from rocline.errors import InputError
 from rocline.io.limits import megabytes
 
 if TYPE_CHECKING:
-    from rocline.app.web.study import Study
+    from rocline.app.web.open_study import OpenStudy
     from rocline.io.source import Source
 
 LARGEST_UPLOAD = 250_000_000  # bytes, also once unpacked
@@ -45,7 +45,7 @@ class Upload:
     content: bytes = b""
     source: Source | None = None
     decimal: str | None = None  # the mark that `source` was opened with
-    study: Study | None = None
+    study: OpenStudy | None = None
     charges: dict[str, int] = field(default_factory=dict)
     last_used: float = field(default_factory=time.monotonic)
     lock: threading.RLock = field(default_factory=threading.RLock)

@@ -1,0 +1,199 @@
+"""What a feature of an analysis can contribute. Renderers loop over these and know no others."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from rocline.app.command import spell_option
+from rocline.errors import InputError
+from rocline.inference.estimate import Estimate, limits
+from rocline.methods import Statement
+from rocline.phrasing import cell, ci_title
+from rocline.results import Table
+from rocline.sections import Section
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from rocline.analyses.curve.roc import Roc
+    from rocline.app.options import Outputs
+    from rocline.app.study import Study
+    from rocline.streaming.result import Scan
+
+    Curve = Roc | Scan
+
+ResultT = TypeVar("ResultT")
+
+
+class Headline(NamedTuple):
+    """One of the few numbers that a report and the page open with."""
+
+    label: str
+    value: str
+    detail: str = ""
+
+    @staticmethod
+    def of(label: str, value: float | None, interval: Estimate | None) -> Headline:
+        detail = f"{ci_title(interval.level)} {limits(interval)}" if interval else ""
+        return Headline(label, cell(value), detail)
+
+
+class Figure(NamedTuple):
+    """A figure that can be drawn. `--kind` picks it by `kind`."""
+
+    kind: str
+    caption: str
+    draw: Callable[[Outputs], Axes]
+    in_report: bool = True
+    wide: bool = False
+
+
+class Feature:
+    """One part of an analysis. It does its work when it is made, and describes only that work."""
+
+    # Later features take the lead from earlier ones, where no kind of figure or table is named.
+    leading_figure: str | None = None
+    leading_table: str | None = None
+
+    def __init__(self, study: Study) -> None:
+        self.study, self.request = study, study.request
+        self.notes: list[str] = []  # on the whole analysis
+        self.run()
+
+    def run(self) -> None:
+        """Call the library, and keep its results."""
+
+    def curves(self) -> Mapping[str, Curve]:
+        """The curves that the other features are to describe, if this one makes them."""
+        return {}
+
+    def fields(self) -> dict[str, Any]:
+        """Keys of the JSON document."""
+        return {}
+
+    def score_fields(self, name: str) -> dict[str, Any]:
+        """Keys of one score's entry in the document's "curves"."""
+        return {}
+
+    def score_row(self, name: str) -> dict[str, Any]:
+        """Cells of one score's row in the table of scores."""
+        return {}
+
+    def score_notes(self, name: str) -> Iterable[str]:
+        """Notes on one score."""
+        return ()
+
+    def facts(self) -> Iterable[tuple[str, str]]:
+        """Terms and facts that say what was analysed."""
+        return ()
+
+    def answers(self) -> Iterable[str]:
+        """Sentences that answer a question that the options ask. A report opens with them."""
+        return ()
+
+    def headlines(self) -> Iterable[Headline]:
+        return ()
+
+    def sections(self, detailed: bool) -> Iterable[Section]:
+        """With `detailed`, each of several scores also gets the full tables of a single one."""
+        return ()
+
+    def figures(self) -> Iterable[Figure]:
+        return ()
+
+    def plot_options(self, name: str, kind: str) -> dict[str, Any]:
+        """Keywords of `Roc.plot` for the curve of one score."""
+        return {}
+
+    def overlay(self, ax: Axes, name: str, kind: str, look: Outputs) -> None:
+        """Add to a figure of curves, just after the curve of one score is drawn."""
+
+    def tables(self) -> Mapping[str, Callable[[], Table]]:
+        """What makes each table that can be saved, by kind."""
+        return {}
+
+    def methods(self) -> Iterable[Statement]:
+        """The methods text of what ran."""
+        return ()
+
+
+class PerScore(Feature, Generic[ResultT]):
+    """A feature with one result for each score, which goes into the JSON under `key`."""
+
+    key: ClassVar[str]
+
+    def measure(self, name: str) -> ResultT:
+        """Call the library for one score."""
+        raise NotImplementedError
+
+    def run(self) -> None:
+        self.results: dict[str, ResultT] = {}
+        for name in self.study.curves:
+            with self.study.naming(name):
+                self.results[name] = self.measure(name)
+
+    @property
+    def first(self) -> ResultT:
+        return next(iter(self.results.values()))
+
+    def ranked(self) -> Iterator[tuple[str, ResultT]]:
+        """Names and results, from the highest AUC."""
+        return ((name, self.results[name]) for name in self.study.ranked)
+
+    def score_fields(self, name: str) -> dict[str, Any]:
+        return {self.key: self.results[name]}
+
+    def score_notes(self, name: str) -> Iterable[str]:
+        return getattr(self.results[name], "notes", ())
+
+    def stacked(self, table_of: Callable[[ResultT], Table]) -> Callable[[], Table]:
+        """For `tables`: the tables of all scores, one below the other."""
+        return lambda: stacked({name: table_of(each) for name, each in self.results.items()})
+
+
+def plain_figure(kind: str, caption: str, plot: Callable[[], Axes], wide: bool = False) -> Figure:
+    """A figure that a result draws by itself, and that has no axis of false positive rates."""
+
+    def draw(look: Outputs) -> Axes:
+        look.refuse(["log_fpr"], f"to a figure of {kind}")
+        return plot()
+
+    return Figure(kind, caption, draw, wide=wide)
+
+
+def if_defined(compute: Callable[[], ResultT], notes: list[str] | None) -> ResultT | None:
+    """A result that these data may not allow, such as an interval from one case.
+
+    The reason goes into `notes`; without them it is raised.
+    """
+    try:
+        return compute()
+    except InputError as error:
+        if notes is None:
+            raise
+        notes.append(error.spelled(spell_option))
+        return None
+
+
+def interval_cells(name: str, estimate: Estimate | None) -> dict[str, float | None]:
+    """For `score_row`: the two ends of an interval."""
+    return {f"{name}_{end}": getattr(estimate, end, None) for end in ("low", "high")}
+
+
+def stacked(tables: Mapping[str, Table], title: str | None = "score") -> Table:
+    """Tables with the same columns. If there are several, their names go first, under `title`."""
+    first, columns = next(iter(tables.values())), {}
+    if len(tables) == 1:
+        return first
+    if title is not None:
+        names = np.array(list(tables), object).repeat([len(each) for each in tables.values()])
+        columns[title + " column" * (title in first.columns)] = names
+    for name in first:
+        parts = [table[name] for table in tables.values()]
+        # Thresholds of different types must not be rounded into a common one.
+        mixed = len({part.dtype for part in parts}) > 1
+        columns[name] = np.concatenate(parts, dtype=object if mixed else None)
+    return Table(columns)

@@ -1,0 +1,57 @@
+"""The features of an analysis, in the order in which they are shown. Each loads only if it runs."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+
+class Entry(NamedTuple):
+    """Where a feature lives, when it runs, and the figures and tables that it can save."""
+
+    home: str  # its module here, and its class
+    asked_by: tuple[str, ...] = ()  # it runs if one of these options is given, or there are none
+    shapes: Collection[str] | None = None  # and the analysis has one of these shapes
+    least_scores: int = 0
+    makes_curves: bool = False  # those that the other features describe
+    figures: tuple[str, ...] = ()
+    tables: tuple[str, ...] = ()
+
+
+_CURVES = ("cases", "grades", "points", "multiclass", "multilabel", "markers")
+
+FEATURES = (
+    Entry("account.Account"),
+    Entry(
+        "classes.Classes",
+        shapes=("multiclass", "multilabel"),
+        makes_curves=True,
+        figures=("classes",),
+        tables=("classes",),
+    ),
+    Entry("scores.Scores", shapes=("cases", "grades", "points"), makes_curves=True),
+    Entry("markers.Markers", shapes=("markers",), makes_curves=True, tables=("markers",)),
+    Entry(
+        "curves.Curves",
+        shapes=_CURVES,
+        figures=("roc", "pr", "det", "gains", "threshold"),
+        tables=("thresholds", "scores"),
+    ),
+    Entry(
+        "comparison.Comparisons",
+        shapes=("cases", "grades"),
+        least_scores=2,
+        tables=("comparisons",),
+    ),
+    Entry("partial.PartialAreas", ("partial_fpr", "partial_tpr")),
+    Entry("band.Bands", ("band",)),
+    Entry("binormal.BinormalModels", ("binormal",)),
+    Entry("cutoffs.Cutoffs", shapes=_CURVES),
+    Entry("applied.Applied", ("apply_to", "apply_sheet")),
+    Entry("gains.Gains", ("gains",), tables=("gains",)),
+    Entry("folds.Folds", ("fold",), figures=("folds",), tables=("folds",)),
+    Entry("groups.Groups", ("by",), figures=("groups",), tables=("groups",)),
+)
+
+FIGURE_KINDS = tuple(dict.fromkeys(kind for entry in FEATURES for kind in entry.figures))
+TABLE_KINDS = tuple(dict.fromkeys(kind for entry in FEATURES for kind in entry.tables))

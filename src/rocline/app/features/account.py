@@ -1,0 +1,87 @@
+"""What was analysed: the rows, the classes and how they were sampled."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from rocline.app.feature import Feature
+from rocline.app.options import CLASSES
+from rocline.methods import Statement
+from rocline.phrasing import counted
+
+_SAMPLING = {"weight": "Weights", "frequency": "Frequency", "cluster": "Clusters"}
+
+
+class Account(Feature):
+    def run(self) -> None:
+        self.n_rows: int | None = None
+        if self.study.in_pieces:
+            self.notes.append("The file was read in pieces to save memory. Every number is exact.")
+        else:
+            self.n_rows = self.study.data.n_rows
+            self.notes += self.study.data.notes
+
+    def fields(self) -> dict[str, Any]:
+        shape = "cases" if self.study.shape == "markers" else self.study.shape
+        return {"shape": shape, "rows": self.n_rows, "label": self.request.label}
+
+    def score_fields(self, name: str) -> dict[str, Any]:
+        return {"rows_left_out": self._left_out(name)}
+
+    def facts(self) -> Iterator[tuple[str, str]]:
+        if self.n_rows is not None:
+            fewest, most = self._fewest_and_most_left_out()
+            used = f"{self.n_rows - most:,} used, {f'{most:,}' if most else 'none'} left out"
+            varied = f"{self.n_rows:,}, of which {fewest:,} to {most:,} are left out, by score"
+            yield "Rows", used if fewest == most else varied
+        if self.study.shape in ("cases", "grades", "markers"):
+            yield from self._classes()
+        for name, term in _SAMPLING.items():
+            if (column := getattr(self.request, name)) is not None:
+                yield term, column
+
+    def methods(self) -> Iterator[Statement]:
+        request = self.request
+        if self.study.shape in ("cases", "markers"):
+            positive = next(iter(self.study.curves.values())).pos_label
+            yield Statement(f"Cases with {request.label} = {positive} were positive.")
+        if request.order:
+            yield Statement(f"Ratings were ranked, from the lowest, as {'; '.join(request.order)}.")
+        if request.complete_cases:
+            yield Statement("Only the rows that have every score were used.")
+        elif self.n_rows is None or self._fewest_and_most_left_out()[1]:
+            yield Statement("Rows with a missing value were left out of each analysis needing it.")
+        if self.study.shape == "grades":
+            yield Statement("Each grade counted for its numbers of positive and negative cases.")
+        if request.frequency:
+            yield Statement(f"Each row counted for the number of cases in {request.frequency!r}.")
+        if request.weight:
+            yield Statement(f"Rows were weighted by the sampling weights in {request.weight!r}.")
+        if request.cluster:
+            yield Statement(f"Rows that share a value of {request.cluster!r} formed a cluster.")
+
+    def _classes(self) -> Iterator[tuple[str, str]]:
+        (name, curve), *others = self.study.curves.items()
+        for side, label, count in (
+            ("Positive", curve.pos_label, curve.n_pos),
+            ("Negative", curve.neg_label, curve.n_neg),
+        ):
+            rule = (
+                f"{self.request.label} = {label}" if self.request.label else f"counted in {label}"
+            )
+            yield side, rule + f" ({counted(count or 0, 'case')})" * (not others)
+        if not others:
+            yield "Score", f"{name}; {curve.direction} means positive"
+
+    def _left_out(self, name: str) -> int | None:
+        """The rows of the file that a score's curve lacks; None where only a note can tell."""
+        if self.n_rows is None:
+            return None
+        scores = self.request.scores
+        shared = self.study.shape in CLASSES or name not in scores
+        return self.study.data.n_left_out(*(scores if shared else [name]))
+
+    def _fewest_and_most_left_out(self) -> tuple[int, int]:
+        counts = [self._left_out(name) or 0 for name in self.study.curves or [""]]
+        return min(counts), max(counts)

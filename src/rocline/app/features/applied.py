@@ -1,0 +1,85 @@
+"""How each cutoff does, unchanged, on a second table with the same columns."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from rocline.app.feature import Feature, stacked
+from rocline.app.features import FEATURES
+from rocline.app.features.curves import Curves
+from rocline.app.features.cutoffs import Cutoffs
+from rocline.app.options import Outputs, OwnSetting, Request
+from rocline.app.study import Study
+from rocline.errors import InputError
+from rocline.methods import Statement
+from rocline.results import Table
+from rocline.sections import Section
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Applied(Feature):
+    def run(self) -> None:
+        source = self.study.second
+        assert source is not None
+        self.sheet = source.sheet if len(source.sheets) > 1 else None
+        try:
+            self.there = Study(source, self._request_there(), status=self.study.status)
+        except InputError as error:
+            raise error.within(source.name) from None
+        # The second table may spell a column in another letter case.
+        self._names = {name: source.find(name) for name in self.study.curves}
+        self.notes += (f"Second file: {note}" for note in self.there.notes)
+
+    def fields(self) -> dict[str, Any]:
+        compared = {"applied_comparison": self.there.to_dict()["comparison"]}
+        return {"applied_to": self.there.source.name, "applied_sheet": self.sheet, **compared}
+
+    def score_fields(self, name: str) -> dict[str, Any]:
+        return {"applied": self.there.score_fields(self._names[name])}
+
+    def sections(self, detailed: bool) -> Iterator[Section]:
+        where = f"sheet {self.sheet}" if self.sheet else os.path.basename(self.there.source.name)
+        for section in self.there.results(detailed):
+            yield section._replace(title=f"On {where}. {section.title}")
+
+    def overlay(self, ax: Axes, name: str, kind: str, look: Outputs) -> None:
+        curves = self.there.required(Curves)
+        curves.draw_one(ax, self._names[name], f"{name}, second data set", kind, look)
+
+    def tables(self) -> dict[str, Callable[[], Table]]:
+        def both() -> Table:
+            here = self.study.required(Curves)
+            parts = {"cutoff chosen": here.table_of_scores(), "cutoff applied": self.there.table}
+            return stacked(parts, "data")
+
+        return {"scores": both}
+
+    def methods(self) -> Iterator[Statement]:
+        yield Statement("The cutoff was then applied, unchanged, to a second data set.")
+        for feature in self.there.features:
+            # Only what is done differently there shows, since the text says nothing twice.
+            yield from (part for part in feature.methods() if part.references)
+
+    def _request_there(self) -> Request:
+        """The same columns and uncertainty, at the thresholds that were found here."""
+        cutoffs, request = self.study.required(Cutoffs), self.request
+        extras = {name for entry in FEATURES for name in entry.asked_by}
+        unset = {
+            each.name: each.default
+            for each in request.options().values()
+            if each.per_score or each.name in extras or extras.intersection(each.needs)
+        }
+        points = {name: cutoff.point for name, cutoff in cutoffs.results.items()}
+        return dataclasses.replace(
+            request,
+            **unset,
+            unpaired=request.unpaired and not request.by,
+            scores=tuple(points),
+            lower=tuple(name for name in request.lower if name in points),
+            own=tuple(OwnSetting(n, "thresholds", (p.threshold,)) for n, p in points.items()),
+        )

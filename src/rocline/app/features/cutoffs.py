@@ -1,0 +1,228 @@
+"""The operating point of each score, and how far it can be trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rocline.analyses.curve.point import OperatingPoint
+from rocline.analyses.curve.presenting import POINT_METRICS, point_section
+from rocline.analyses.curve.roc import Roc
+from rocline.app.feature import Headline, PerScore, if_defined, interval_cells
+from rocline.app.options import RULE_OPTIONS, Request
+from rocline.inference.estimate import Estimate, Estimates, limits
+from rocline.inference.validation import Validation
+from rocline.inputs.column import Column
+from rocline.inputs.notation import is_number
+from rocline.inputs.typed import typed_exact
+from rocline.io.labels import match_label
+from rocline.methods import Method, Statement
+from rocline.phrasing import cell, ci_title, listed, percent, rate
+from rocline.results import Result, plain
+from rocline.sections import Section
+
+if TYPE_CHECKING:
+    from rocline.app.feature import Curve
+
+# Beyond this many cases a chosen cutoff hardly flatters itself, and resampling takes a while.
+MOST_CASES_RESAMPLED = 20_000
+_RATES = ("sensitivity", "specificity")
+_CORRECTED = "Choosing a cutoff on the data flatters it; “Corrected” is {} to expect on new data."
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Cutoff(Result):
+    """A point with its uncertainty. What cannot be had for this curve or rule is None."""
+
+    point: OperatingPoint
+    intervals: Estimates | None = None
+    validation: Validation | None = None
+    at_limit: Estimate | None = None  # the rate sought, where the other is exactly at its minimum
+    notes: tuple[str, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        parts = {name: getattr(self, name) for name in ("intervals", "validation", "at_limit")}
+        return {**self.point.to_dict(), **plain(parts), "notes": list(self.notes)}
+
+    def interval(self, name: str) -> Estimate | None:
+        return None if self.intervals is None else self.intervals.get(name)
+
+    def corrected(self, name: str) -> float | None:
+        return self.validation.corrected[name].value if self.validation else None
+
+
+def find_cutoff(curve: Curve, request: Request) -> Cutoff:
+    """The cutoff of one curve, under the request as it holds for that score."""
+    point, level = _point(curve, request), request.level
+    # The intervals of a weighted point need squared weights, which a scan does not keep.
+    if (
+        curve.n_pos is None
+        or curve.n_neg is None
+        or (request.weight and not isinstance(curve, Roc))
+    ):
+        return Cutoff(point, notes=point.notes)
+    notes, validation, at_limit = list(point.notes), None, None
+    intervals = if_defined(lambda: point.intervals(level), notes)
+    if isinstance(curve, Roc) and not (request.thresholds or request.guarantee):
+        if request.bootstrap or curve.n_pos + curve.n_neg <= MOST_CASES_RESAMPLED:
+            resampling: Any = {"replicates": request.replicates, "rng": request.seed}
+            validation = if_defined(lambda: point.validate(level, **resampling), notes)
+        at_limit = if_defined(lambda: _at_limit(curve, request), notes)
+    return Cutoff(point, intervals, validation, at_limit, tuple(dict.fromkeys(notes)))
+
+
+def typed_threshold(typed: Any, curve: Roc) -> Any:
+    """A typed threshold, in a type that compares exactly with the curve's scores."""
+    if not isinstance(typed, str):
+        return typed
+    levels = curve.levels
+    if levels is not None:
+        rating = match_label(typed, Column(np.arange(len(levels)), None, levels))
+        if rating in levels:
+            return rating
+    if not is_number(typed):
+        return typed  # the curve refuses it, naming its ratings if it has any
+    exact = typed_exact(typed, "The threshold")
+    if exact.is_finite() and exact.as_tuple().exponent == 0:
+        return int(exact)
+    return float(exact) if levels is None or exact.is_infinite() else exact
+
+
+class Cutoffs(PerScore[Cutoff]):
+    key = "cutoff"
+
+    def measure(self, name: str) -> Cutoff:
+        return find_cutoff(self.study.curves[name], self.study.request_for(name))
+
+    def score_row(self, name: str) -> dict[str, Any]:
+        cutoff = self.results[name]
+        point = cutoff.point
+        row = {"threshold": point.threshold}
+        for part in (*_RATES, "ppv", "npv"):
+            row |= {part: getattr(point, part)} | interval_cells(part, cutoff.interval(part))
+        row |= {f"{part}_corrected": cutoff.corrected(part) for part in _RATES}
+        others = ("tp", "fp", "fn", "tn", "prevalence", "lr_positive", "lr_negative", "rule")
+        return row | {part: getattr(point, part) for part in others}
+
+    def score_notes(self, name: str) -> Iterator[str]:
+        cutoff = self.results[name]
+        yield from cutoff.notes + (cutoff.validation.notes if cutoff.validation else ())
+
+    def headlines(self) -> Iterator[Headline]:
+        if len(self.results) == 1:
+            ((name, cutoff),) = self.results.items()
+            for part in _RATES:
+                at = f"at {cutoff.point.condition_on(name)}"
+                yield Headline(part.capitalize(), rate(getattr(cutoff.point, part)), at)
+
+    def sections(self, detailed: bool) -> Iterator[Section]:
+        if len(self.results) > 1:
+            yield self._side_by_side()
+        if len(self.results) == 1 or detailed:
+            yield from map(self._section, self.study.ranked)
+
+    def plot_options(self, name: str, kind: str) -> dict[str, Any]:
+        return {"points": self.results[name].point}
+
+    def methods(self) -> Iterator[Statement]:
+        holders: dict[str, list[str]] = {}
+        for name, cutoff in self.results.items():
+            request, how = (
+                self.study.request_for(name),
+                f"chosen on these data ({cutoff.point.rule})",
+            )
+            if request.thresholds:
+                how = "entered by hand; any choice made on these data is uncorrected"
+            elif request.guarantee:
+                how = f"the order statistic that keeps {cutoff.point.rule}"
+            holders.setdefault(how, []).append(name)
+        for how, names in holders.items():
+            whose = f" of {listed(names, 50)}" * (len(holders) > 1)
+            yield Statement(f"The cutoff{whose} was {how}.")
+        yield from self.uncertainty_methods()
+        if self.request.prevalence is not None:
+            share = percent(self.request.prevalence)
+            yield Statement(f"Predictive values assume a prevalence of {share}.")
+
+    def uncertainty_methods(self) -> Iterator[Statement]:
+        """How each interval and correction that is printed was found."""
+        for cutoff in self.results.values():
+            users: dict[Method, list[str]] = {}
+            for part, (words, _) in POINT_METRICS.items():
+                if interval := cutoff.interval(part):
+                    users.setdefault(interval.method, []).append(words)
+            for method, names in users.items():
+                yield method.stated(
+                    f"At the cutoff, intervals of {', '.join(names)} come from {{}}."
+                )
+            if cutoff.at_limit:
+                yield cutoff.at_limit.method.stated(
+                    "The rate at the limit has its interval from {}."
+                )
+            if cutoff.validation:
+                yield cutoff.validation.method.stated("The cutoff's optimism was corrected by {}.")
+                yield Statement(f"Resampling used the random seed {self.request.seed}.")
+
+    def _section(self, name: str) -> Section:
+        cutoff, request = self.results[name], self.study.request_for(name)
+        point, validation, ci = cutoff.point, cutoff.validation, ci_title(request.level)
+        corrected = None if validation is None else validation.corrected
+        section = point_section(point, name, cutoff.intervals, corrected)
+        if request.cost_fp or request.cost_fn or request.cutoff == "cost":
+            section = section.saying(f"Expected cost per case: {cell(point.objective)}.")
+        if sought := cutoff.at_limit:
+            words = "Sensitivity" if request.min_specificity else "Specificity"
+            ends = f"{ci} {limits(sought, rate)}"
+            section = section.saying(
+                f"{words} exactly at the limit: {rate(sought.value)} ({ends})."
+            )
+        if validation:
+            ends = f"{validation.threshold_low} to {validation.threshold_high}"
+            section = section.saying(f"{ci} of the threshold: {ends}.", _CORRECTED.format("what"))
+        return section
+
+    def _side_by_side(self) -> Section:
+        rules = list(dict.fromkeys(cutoff.point.rule for cutoff in self.results.values()))
+        rows = []
+        for name, cutoff in self.ranked():
+            point = cutoff.point
+            row = [point.condition_on(name), point.rule * (len(rules) > 1)]
+            for part in _RATES:
+                row += [rate(getattr(point, part)), limits(cutoff.interval(part), rate)]
+            corrected = ", ".join(filter(None, (rate(cutoff.corrected(part)) for part in _RATES)))
+            rows.append([*row, rate(point.ppv), rate(point.npv), corrected])
+        ci, prevalence = ci_title(self.request.level), self.request.prevalence
+        head = ("Positive if", "Rule", "Sens.", ci, "Spec.", ci, "PPV", "NPV", "Corrected")
+        return Section("Cutoffs" + f": {rules[0]}" * (len(rules) == 1), head, rows, names=2).saying(
+            _CORRECTED.format("the sensitivity and specificity") * any(row[-1] for row in rows),
+            f"PPV and NPV hold at prevalence {percent(prevalence)}." if prevalence else "",
+        )
+
+
+def _point(curve: Curve, request: Request) -> OperatingPoint:
+    if not (request.thresholds or request.guarantee is not None):
+        return curve.cutoff(**request.rule())
+    assert isinstance(curve, Roc)
+    if request.guarantee is None:
+        threshold = typed_threshold(request.thresholds[0], curve)
+        return curve.at(threshold, prevalence=request.prevalence)
+    specificity = request.min_specificity
+    return curve.guaranteed_cutoff(
+        max_fpr=None if specificity is None else float(1 - Decimal(repr(specificity))),
+        min_sensitivity=request.min_sensitivity,
+        confidence=request.guarantee,
+        prevalence=request.prevalence,
+    )
+
+
+def _at_limit(curve: Roc, request: Request) -> Estimate | None:
+    given = [name for name in request.given() if name in RULE_OPTIONS]
+    if given == ["min_specificity"] and 0 < (least := request.min_specificity or 0) < 1:
+        return curve.sensitivity_interval(request.level, specificity=least)
+    if given == ["min_sensitivity"] and 0 < (least := request.min_sensitivity or 0) < 1:
+        return curve.specificity_interval(request.level, sensitivity=least)
+    return None

@@ -1,0 +1,46 @@
+"""The curve of each score in each fold of a cross-validation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from rocline.analyses.folds import CrossValidation, cross_validation
+from rocline.app.feature import Figure, PerScore, plain_figure
+from rocline.methods import Statement
+from rocline.results import Table
+from rocline.sections import Section
+
+
+class Folds(PerScore[CrossValidation]):
+    key = "folds"
+
+    def run(self) -> None:
+        super().run()
+        self.notes += self.study.data.gap_notes([str(self.request.fold)], "fold")
+        if len(self.results) == 1 and not (self.request.band or self.request.binormal):
+            self.leading_figure = "folds"
+
+    def measure(self, name: str) -> CrossValidation:
+        data = self.study.data
+        fold, options = data.columns[str(self.request.fold)], data.options(name)
+        return cross_validation(
+            data.labels, data.columns[name], fold, level=self.request.level, **options
+        )
+
+    def score_notes(self, name: str) -> Iterator[str]:
+        own = self.study.curves[name].notes
+        return (f"By fold: {note}" for note in self.results[name].notes if note not in own)
+
+    def sections(self, detailed: bool) -> Iterator[Section]:
+        return (section for name, result in self.ranked() for section in result.sections(name))
+
+    def figures(self) -> Iterator[Figure]:
+        for name, result in self.ranked():
+            yield plain_figure("folds", f"{name} in each fold.", result.plot)
+
+    def tables(self) -> dict[str, Callable[[], Table]]:
+        return {"folds": self.stacked(lambda result: result.table)}
+
+    def methods(self) -> Iterator[Statement]:
+        yield Statement("The AUC was averaged over the cross-validation folds, and also pooled.")
+        yield self.first.method.stated("Each fold's interval comes from {}.")

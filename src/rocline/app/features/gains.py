@@ -1,0 +1,47 @@
+"""Gains and lift in equal shares of the cases."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from rocline.app.feature import PerScore
+from rocline.methods import Statement
+from rocline.phrasing import fixed, percent, rate
+from rocline.results import Table
+from rocline.sections import LazyRows, Section
+
+_HEAD = ("Quantile", "Cases so far", "Positives so far", "Positive rate", "Lift", "Lift so far")
+
+
+class Gains(PerScore[Table]):
+    key = "gains"
+
+    def measure(self, name: str) -> Table:
+        assert self.request.gains is not None
+        curve = self.study.whole_curve(name)
+        return curve.gains(self.request.gains, prevalence=self.request.prevalence)
+
+    def sections(self, detailed: bool) -> Iterator[Section]:
+        share = self.request.prevalence
+        assumed = f" at prevalence {percent(share)}" if share else ""
+        for name, table in self.ranked():
+            rows = LazyRows(len(table), partial(_spelled, table))
+            yield Section(f"Gains of {name}{assumed}", _HEAD, rows)
+
+    def tables(self) -> dict[str, Callable[[], Table]]:
+        return {"gains": self.stacked(lambda table: table)}
+
+    def methods(self) -> Iterator[Statement]:
+        yield Statement(
+            f"Gains are given in {self.request.gains:,} equal shares of the cases, with tied "
+            "scores spread evenly over the shares that they span."
+        )
+
+
+def _spelled(table: Table, row: int) -> list[str]:
+    return [
+        str(table["quantile"][row]),
+        *(rate(table[name][row]) for name in ("share", "captured", "positive_rate")),
+        *(fixed(table[name][row], 2) for name in ("lift", "cumulative_lift")),
+    ]

@@ -1,0 +1,315 @@
+"""Every option of the analysis of a table, each declared once."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Self
+
+from rocline.app.declaring import (
+    TWO_CLASSES,
+    Declared,
+    Option,
+    choice,
+    column,
+    heading,
+    items_of,
+    number,
+    output,
+    rate,
+    switch,
+    whole,
+    words,
+)
+from rocline.app.features import FIGURE_KINDS, TABLE_KINDS
+from rocline.errors import InputError, option
+
+# The shapes of analysis, as messages call them.
+SHAPES = {
+    "cases": "a row per case",
+    "grades": "a table of grades and counts",
+    "points": "a table of points, which has no scores or cases",
+    "multiclass": "a multiclass analysis",
+    "multilabel": "a multilabel analysis",
+    "markers": "more scores than are described one by one",
+}
+CLASSES = frozenset({"multiclass", "multilabel"})
+SCORED = frozenset(SHAPES) - {"points"}
+WITH_CURVES = TWO_CLASSES | CLASSES | {"markers"}
+_ANY_CURVE = WITH_CURVES | {"points"}
+_ROWS = SCORED - {"grades"}
+
+_LIMITS = ("min_specificity", "min_sensitivity")
+_OPTIMA = ("cutoff", "min_precision", "beta", "cost_fp", "cost_fn")
+RULE_OPTIONS = (*_LIMITS, *_OPTIMA)
+_RULE: Any = {"shapes": _ANY_CURVE, "per_score": True, "in_pieces": True}
+
+
+class OwnSetting(NamedTuple):
+    """The value of a `per_score` option for one score."""
+
+    score: str
+    name: str
+    value: Any
+
+
+# fmt: off
+@dataclass(frozen=True, kw_only=True)
+class Request(Declared):
+    """What to work out from a table. Columns are named as users type them."""
+
+    _file: None = heading("The file")
+    sheet: str | None = words(
+        "Sheet", "The sheet of a workbook.", metavar="NAME", shapes=None, in_pieces=True)
+    decimal: str | None = choice(
+        "Decimal mark", "point or comma, for numbers like 1,234 that do not show it.",
+        ("point", "comma"), shapes=None, in_pieces=True)
+    encoding: str | None = words(
+        "Encoding", "The encoding of a text file that is not UTF-8, such as windows-1252.",
+        metavar="NAME", shapes=None, in_pieces=True)
+    na: tuple[str, ...] = words(
+        "Codes for missing", "A code for a missing value, such as -99. Repeatable.",
+        many=True, shapes=None, in_pieces=True)
+    letter_case: str | None = choice(
+        "Letter case", "keep or ignore the letter case of labels and groups.",
+        ("keep", "ignore"), shapes=None, in_pieces=True)
+    memory: str | None = words(
+        "Memory", "Read in pieces a file that needs more, such as 1GB. Default: all free.",
+        metavar="SIZE", shapes=None, in_pieces=True, on_page=False)
+
+    _cases: None = heading("A row per case")
+    label: str | None = column(
+        "Label", "The true class of each row.", "labels",
+        shapes=_ROWS - {"multilabel"}, in_pieces=True)
+    positive: str | None = words(
+        "Positive class", "The positive class, unless the labels are 0/1, yes/no or the like.",
+        aliases=("pos_label",), shapes=_ROWS - CLASSES, in_pieces=True)
+    scores: tuple[str, ...] = column(
+        "Scores", "A score or marker. Repeat it to compare.", "numbers",
+        many=True, flag="score", shapes=SCORED, in_pieces=True)
+    all_scores: bool = switch(
+        "All scores", "Take every numeric column as a score.",
+        shapes=SCORED - {"multilabel"}, on_page=False)
+    direction: Literal["higher", "lower"] = choice(
+        "Direction", "Which scores mean positive: higher (the default) or lower.",
+        ("higher", "lower"), default="higher", shapes=SCORED, in_pieces=True)
+    lower: tuple[str, ...] = column(
+        "Lower means positive", "A score whose low values mean positive. Repeatable.", "numbers",
+        many=True, in_pieces=True)
+    order: tuple[str, ...] = words(
+        "Order of ratings",
+        "Text ratings from lowest score to highest: AAA,AA,A,B. One list per scale.",
+        many=True, metavar="LIST", in_pieces=True)
+    weight: str | None = column(
+        "Sampling weights", "Sampling weights.", "weights",
+        aliases=("sample_weight",), shapes=_ROWS, in_pieces=True)
+    frequency: str | None = column(
+        "Cases per row", "How many cases each row stands for.", "counts",
+        shapes=_ROWS, in_pieces=True)
+    cluster: str | None = column(
+        "Clusters", "The person or unit, where several rows share one.", "labels",
+        shapes={"cases"}, excludes=("by", "fold"))
+    complete_cases: bool = switch(
+        "Complete cases", "Use only the rows that have every score, throughout.",
+        shapes={"cases", "markers"})
+
+    _grades: None = heading("A row per grade (with --score) or per point")
+    positives: str | None = column(
+        "Count of positives", "The number of positives in each grade.", "counts",
+        shapes={"grades"})
+    negatives: str | None = column(
+        "Count of negatives", "The number of negatives in each grade.", "counts",
+        shapes={"grades"})
+    total: str | None = column(
+        "Count of all cases", "The number of all cases in each grade, in place of --negatives.",
+        "counts", shapes={"grades"})
+    fpr: str | None = column("FPR", "False positive rates.", "numbers", shapes={"points"})
+    specificity: str | None = column(
+        "Specificity", "Specificities, in place of --fpr.", "numbers", shapes={"points"})
+    tpr: str | None = column(
+        "TPR", "True positive rates (sensitivities).", "numbers", shapes={"points"})
+    percent: bool = switch(
+        "Values are percentages", "The rates run from 0 to 100.", shapes={"points"})
+
+    _cutoff: None = heading("Cutoff (write COL=VALUE to give one score its own rule)")
+    cutoff: Literal["youden", "closest", "f1", "cost"] | None = choice(
+        "Rule", "youden (the default), closest, f1 or cost.",
+        ("youden", "closest", "f1", "cost"), **_RULE)
+    min_specificity: float | None = rate(
+        "Least specificity", "The best sensitivity that meets this.", **_RULE)
+    min_sensitivity: float | None = rate(
+        "Least sensitivity", "The best specificity that meets this.", **_RULE)
+    min_precision: float | None = rate(
+        "Least precision", "The best sensitivity that meets this.", **_RULE)
+    beta: float | None = number("F-beta", "The best F-beta.", **_RULE)
+    cost_fp: float | None = number(
+        "Cost of a false alarm", "The cost of a false alarm. Default: 1.", **_RULE)
+    cost_fn: float | None = number("Cost of a miss", "The cost of a miss. Default: 1.", **_RULE)
+    thresholds: tuple[str, ...] = words(
+        "Threshold", "A given threshold.", many=True, flag="threshold", metavar="X",
+        shapes=WITH_CURVES - {"markers"}, per_score=True, excludes=(*RULE_OPTIONS, "guarantee"))
+    guarantee: float | None = rate(
+        "Guarantee", "Meet the minimum on new data, with this confidence.",
+        aliases=("confidence",), shapes=WITH_CURVES, per_score=True, needs=_LIMITS,
+        excludes=_OPTIMA)
+
+    _use: None = heading("The cutoff in use")
+    prevalence: float | None = rate(
+        "Prevalence", "The share of positives in real use, for PPV and costs.",
+        shapes=_ANY_CURVE, in_pieces=True)
+    apply_to: str | None = words(
+        "Second file", "Check the cutoff on a second file with the same columns.",
+        metavar="FILE", shapes=TWO_CLASSES | {"markers"}, on_page=False)
+    apply_sheet: str | None = words(
+        "Second sheet", "The sheet of the second file, which may be the same workbook.",
+        metavar="NAME", shapes=TWO_CLASSES | {"markers"})
+
+    _uncertainty: None = heading("Uncertainty")
+    level: float = rate(
+        "Confidence level", "The confidence level. Default: 0.95.",
+        default=0.95, shapes=SCORED, in_pieces=True)
+    interval: str | None = choice(
+        "Interval", "wilson (the default), delong, logit, newcombe, bootstrap or bca.",
+        ("wilson", "delong", "logit", "newcombe", "bootstrap", "bca"))
+    null_auc: float | None = rate(
+        "Test against AUC", "Test against this AUC. Default: 0.5.",
+        aliases=("null",), metavar="AUC", in_pieces=True)
+    alternative: Literal["two-sided", "greater", "less"] = choice(
+        "Side of the tests", "two-sided (the default), greater or less.",
+        ("two-sided", "greater", "less"),
+        default="two-sided", shapes=TWO_CLASSES | {"markers"}, in_pieces=True)
+    unpaired: bool = switch(
+        "Separate samples", "Compare scores, or --by groups, as separate samples of cases.")
+    bootstrap: bool = switch(
+        "Bootstrap", "Resample even a large file, and compare average precision too.",
+        shapes=WITH_CURVES)
+    replicates: int | None = whole(
+        "Replicates", "Bootstrap replicates. Default: 2000, or 500 for a cutoff.", shapes=SCORED)
+    seed: int = whole(
+        "Seed", "The bootstrap's seed. Default: 0.", default=0, aliases=("rng",), shapes=SCORED)
+
+    _more: None = heading("More about each curve")
+    partial_fpr: tuple[float, float] | None = rate(
+        "Partial AUC over FPR", "The partial AUC over a range of FPR.",
+        pair=True, metavar="LOW HIGH", shapes=_ANY_CURVE, excludes=("partial_tpr",))
+    partial_tpr: tuple[float, float] | None = rate(
+        "Partial AUC over TPR", "The partial AUC over a range of TPR.",
+        pair=True, metavar="LOW HIGH", shapes=_ANY_CURVE)
+    gains: int | None = whole(
+        "Gains quantiles", "Gains and lift in N equal shares of the cases.",
+        aliases=("quantiles",), shapes=_ANY_CURVE)
+    band: bool = switch(
+        "Confidence band", "A simultaneous confidence band, drawn on the figure.",
+        shapes=WITH_CURVES)
+    binormal: bool = switch(
+        "Binormal model", "Fit the binormal model, and draw it.", shapes=WITH_CURVES)
+
+    _groups: None = heading("Groups and folds")
+    by: tuple[str, ...] = column(
+        "Groups", "A table of AUCs by group. Repeatable.", "labels", many=True)
+    period: Literal["month", "quarter", "year"] | None = choice(
+        "Group dates by", "Group the dates of --by by month, quarter or year.",
+        ("month", "quarter", "year"), needs=("by",))
+    fold: str | None = column("Folds", "The cross-validation fold of each row.", "labels")
+
+    _classes: None = heading("Several classes")
+    multiclass: bool = switch(
+        "Each class in turn", "There is a score column for each class, named after it.",
+        shapes={"multiclass"}, selects="multiclass")
+    classes: tuple[str, ...] = words(
+        "Class of each score", "The class of each --score, in order.",
+        many=True, flag="class", aliases=("labels",), shapes={"multiclass"}, selects="multiclass")
+    indicators: tuple[str, ...] = column(
+        "Indicators", "Multilabel: each score's 0/1 column.", "labels",
+        many=True, flag="indicator", shapes={"multilabel"}, selects="multilabel")
+    skip_empty: bool = switch(
+        "Skip empty classes", "Leave out classes that have no rows.", shapes=CLASSES)
+    # fmt: on
+
+    own: tuple[OwnSetting, ...] = ()
+
+    @classmethod
+    def of(cls, **keywords: Any) -> Self:
+        shared, own = {}, []
+        for declared, given in cls.named(keywords):
+            if declared.per_score:
+                given, settings = _split_by_score(declared, given)
+                own += settings
+            shared[declared.name] = given
+        return dataclasses.replace(super().of(**shared), own=tuple(own))
+
+    def for_score(self, score: str) -> Request:
+        """The request as it holds for one score. Its own rule replaces the shared one, whole."""
+        own = {each.name: each.value for each in self.own if each.score == score}
+        if not own:
+            return self
+        unset = {each.name: each.default for each in self.options().values() if each.per_score}
+        return dataclasses.replace(self, **unset | own)
+
+    def typed(self) -> dict[str, Any]:
+        """The options that were given, with those of single scores written as "COL=VALUE"."""
+        typed = self.given()
+        for score, name, value in self.own:
+            own = (f"{score}={item}" for item in items_of(value, name))
+            typed[name] = (*items_of(typed.get(name, ()), name), *own)
+        return typed
+
+    def columns(self) -> Iterator[tuple[Option, str]]:
+        """Each column that is named, with the option that names it."""
+        for name, given in self.given().items():
+            if (declared := self.options()[name]).kind == "column":
+                yield from ((declared, each) for each in items_of(given, name))
+
+    def reading(self) -> dict[str, Any]:
+        """The keywords of `open_source`."""
+        names = ("sheet", "decimal", "encoding", "na", "letter_case")
+        return {name: getattr(self, name) for name in names}
+
+    def rule(self) -> dict[str, Any]:
+        """The keywords of `Roc.cutoff`."""
+        options = {name: getattr(self, name) for name in (*RULE_OPTIONS, "prevalence")}
+        return {"rule": options.pop("cutoff")} | options
+
+    def direction_of(self, score: str) -> Literal["higher", "lower"]:
+        return "lower" if score in self.lower else self.direction
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outputs(Declared):
+    """Which files to save, and how figures look."""
+
+    # fmt: off
+    _output: None = heading("Output")
+    report: str | None = output("Report", "Save a self-contained HTML report.", ("html", "htm"))
+    plot: str | None = output("Figure", "Save a figure: .png, .svg or .pdf.", ("png", "svg", "pdf"))
+    kind: str | None = choice(
+        "Kind of figure", f"The figure: {', '.join(FIGURE_KINDS)}.", FIGURE_KINDS, needs=("plot",))
+    log_fpr: bool = switch(
+        "Log axis", "Draw the false positive rate on a log axis.", needs=("plot",))
+    table: str | None = output("Table", "Save a table: .csv or .xlsx.", ("csv", "tsv", "xlsx"))
+    table_of: str | None = choice(
+        "Kind of table", f"{', '.join(TABLE_KINDS)}. Default: thresholds, or groups with --by.",
+        TABLE_KINDS, needs=("table",))
+    # fmt: on
+
+
+def declared_as(keyword: str) -> Option | None:
+    """The option that a message mentions by any of its names."""
+    return (Outputs.keywords() | Request.keywords()).get(keyword)
+
+
+def _split_by_score(declared: Option, given: Any) -> tuple[Any, list[OwnSetting]]:
+    """The value for all scores, and those written as "COL=VALUE"."""
+    values: dict[str, list[Any]] = {}
+    for item in items_of(given, declared.name):
+        score, _, value = item.rpartition("=") if isinstance(item, str) else ("", "", item)
+        # A rating such as ">=3" names no score.
+        score, value = (score, value) if score.strip("<> ") else ("", item)
+        values.setdefault(score, []).append(value)
+    if not declared.many and any(len(each) > 1 for each in values.values()):
+        example = option(declared.name, "'COL=VALUE'")
+        raise InputError(f"{option(declared.name)} is given twice. For one score, write {example}.")
+    whole = {score: each if declared.many else each[0] for score, each in values.items()}
+    shared = whole.pop("", None)
+    return shared, [OwnSetting(s, declared.name, declared.parse(v)) for s, v in whole.items()]

@@ -1,0 +1,248 @@
+"""The whole analysis of a table: its features, run and put together."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from rocline.analyses.curve.roc import Roc
+from rocline.app import large
+from rocline.app.columns import settle
+from rocline.app.data import Data, read_data
+from rocline.app.declaring import file_format
+from rocline.app.document import CURVE_KEYS, STUDY_KEYS, document
+from rocline.app.feature import Feature, Figure, Headline
+from rocline.app.features import FEATURES, Entry
+from rocline.app.options import CLASSES, SHAPES, Outputs, Request
+from rocline.errors import InputError, option
+from rocline.inference.estimate import to_level
+from rocline.io.reader import Source
+from rocline.methods import Statement
+from rocline.phrasing import listed
+from rocline.results import Table, Tabular, plain
+from rocline.sections import Section
+from rocline.version import __version__
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from rocline.app.feature import Curve
+
+FeatureT = TypeVar("FeatureT", bound=Feature)
+
+
+class Study(Tabular):
+    """The result of `rocline.analyze`. It prints as the command's summary."""
+
+    def __init__(
+        self,
+        source: Source,
+        asked: Request,
+        *,
+        second: Source | None = None,
+        status: large.Status = lambda stage, share: None,
+        earlier: Study | None = None,
+    ) -> None:
+        """`status` hears of each stage. `earlier` lends its rows, if it has read the same."""
+        to_level(asked.level)
+        self.source, self.second, self.status = source, second, status
+        self.request, self.shape, self._layout_notes = settle(source, asked)
+        self.in_pieces = large.is_too_large(source, self.request)
+        if self.in_pieces:
+            large.refuse_what_needs_rows(self.request, self.shape)
+            self.shape = "cases"
+        self._made: dict[str, Feature] = {}
+        if earlier and earlier.source is source and earlier.data.serves(self.request):
+            self.data = earlier.data
+        given, count = self.request.given(), len(self.request.scores)
+        self._entries = [
+            entry
+            for entry in FEATURES
+            if (not entry.asked_by or not given.keys().isdisjoint(entry.asked_by))
+            and (entry.shapes is None or self.shape in entry.shapes)
+            and count >= entry.least_scores
+        ]
+        self.features = [self._feature(entry) for entry in self._entries]
+
+    @cached_property
+    def data(self) -> Data:
+        """The rows, in memory."""
+        data = read_data(self.source, self.request, lambda share: self.status("Reading", share))
+        self.status("Analysing", None)
+        return data
+
+    @cached_property
+    def curves(self) -> Mapping[str, Curve]:
+        """The curve of each score or class that is described, by name."""
+        makers = (self._feature(entry) for entry in self._entries if entry.makes_curves)
+        return next((maker.curves() for maker in makers), {})
+
+    @property
+    def ranked(self) -> list[str]:
+        """The names of `curves`, from the highest AUC."""
+        return sorted(self.curves, key=lambda name: -self.curves[name].auc)
+
+    def own_curves(self, names: Iterable[str]) -> dict[str, Roc]:
+        """The curves of some scores, each on all of its own rows, whatever the others lack."""
+        curves = {}
+        for name in names:
+            with self.naming(name):
+                curves[name] = self.data.curve(name)
+        return curves
+
+    def request_for(self, name: str) -> Request:
+        """The request as it holds for one of `curves`. A class goes by its column of scores."""
+        scores = self.request.scores
+        is_class = self.shape in CLASSES
+        return self.request.for_score(scores[list(self.curves).index(name)] if is_class else name)
+
+    def whole_curve(self, name: str) -> Roc:
+        """A curve, for a feature that does not run on a file in pieces."""
+        curve = self.curves[name]
+        assert isinstance(curve, Roc)
+        return curve
+
+    def feature(self, kind: type[FeatureT]) -> FeatureT | None:
+        """Another feature with its results, which is run first if need be; None if not asked."""
+        found = (each for each in self._entries if each.home.endswith(f".{kind.__name__}"))
+        feature = next(map(self._feature, found), None)
+        return feature if isinstance(feature, kind) else None
+
+    def required(self, kind: type[FeatureT]) -> FeatureT:
+        """`feature`, for one that is known to run."""
+        feature = self.feature(kind)
+        assert feature is not None
+        return feature
+
+    @contextlib.contextmanager
+    def naming(self, score: str) -> Iterator[None]:
+        """Say which score an error concerns, where there are several."""
+        try:
+            yield
+        except InputError as error:
+            several = len(self.request.scores) > 1
+            raise (error.within(f"With score {score!r}") if several else error) from None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON document of `rocline analyze`."""
+        others = {"file": self.source.name, "options": self.request.typed(), **STUDY_KEYS}
+        for feature in self.features:
+            others |= feature.fields()
+        curves = [self.score_fields(name) for name in self.curves]
+        return document(plain(curves), **plain(others), notes=self._general_notes)
+
+    def score_fields(self, name: str) -> dict[str, Any]:
+        """One entry of the document's "curves"."""
+        entry: dict[str, Any] = {"score": name}
+        for feature in self.features:
+            entry |= feature.score_fields(name)
+        return entry | {key: entry.get(key) for key in CURVE_KEYS}
+
+    def facts(self) -> list[tuple[str, str]]:
+        """What was analysed."""
+        return [fact for feature in self.features for fact in feature.facts()]
+
+    def answers(self) -> list[str]:
+        """The answer to each question that the options ask."""
+        return [answer for feature in self.features for answer in feature.answers()]
+
+    def headlines(self) -> list[Headline]:
+        """The main numbers."""
+        return [headline for feature in self.features for headline in feature.headlines()]
+
+    def results(self, detailed: bool = False) -> list[Section]:
+        """The tables of results. With `detailed`, each score gets those of a single one."""
+        return [section for feature in self.features for section in feature.sections(detailed)]
+
+    def sections(self) -> Iterator[Section]:
+        yield Section(rows=[("File", self.source.name), *self.facts()], names=2)
+        yield from self.results()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Each note once. One that holds for only some of the scores names them."""
+        holders: dict[str, dict[str, None]] = {}
+        for name in self.curves:
+            for note in (note for each in self.features for note in each.score_notes(name)):
+                holders.setdefault(note, {})[name] = None
+        own = (
+            note if len(names) == len(self.curves) else f"{listed(list(names))}: {note}"
+            for note, names in holders.items()
+        )
+        return tuple(dict.fromkeys([*self._general_notes, *own]))
+
+    @property
+    def methods(self) -> Statement:
+        """The methods `text` of exactly what ran, with its `references`."""
+        parts = [part for feature in self.features for part in feature.methods()]
+        sentences = dict.fromkeys(part.text for part in parts)
+        text = " ".join([*sentences, f"The analysis was made with rocline {__version__}."])
+        return Statement(text, tuple(sorted({each for part in parts for each in part.references})))
+
+    def figures(self) -> list[Figure]:
+        """Every figure that can be drawn."""
+        return [figure for feature in self.features for figure in feature.figures()]
+
+    def tables(self) -> dict[str, Callable[[], Table]]:
+        """What makes each table that can be saved, by kind."""
+        return {kind: make for each in self.features for kind, make in each.tables().items()}
+
+    @property
+    def table(self) -> Table:
+        """A row per score; or, for an analysis without one, its main table."""
+        return self.table_of("scores" if self.curves else None)
+
+    def table_of(self, kind: str | None = None) -> Table:
+        """The table that `--table-of` would save."""
+        tables = self.tables()
+        kind = kind or ["thresholds", *filter(None, (f.leading_table for f in self.features))][-1]
+        if kind not in tables:
+            raise _lacking("table", kind, next((e for e in FEATURES if kind in e.tables), None))
+        return tables[kind]()
+
+    def plot(self, kind: str | None = None, **look: Any) -> Axes:
+        """Draw the figure that `--plot` would save, and return its axes."""
+        return self.draw(Outputs.of(kind=kind, **look))
+
+    def draw(self, look: Outputs) -> Axes:
+        """`plot`, with its options checked."""
+        leading = ["roc", *filter(None, (each.leading_figure for each in self.features))][-1]
+        kind = look.kind or ("roc" if look.log_fpr else leading)
+        found = [figure for figure in self.figures() if figure.kind == kind]
+        if len(found) > 1:
+            raise InputError(f"A figure of {kind} shows one score. Name one, or save the report.")
+        if not found:
+            raise _lacking("figure", kind, next((e for e in FEATURES if kind in e.figures), None))
+        return found[0].draw(look)
+
+    def report(self, path: str | os.PathLike[str], **look: Any) -> None:
+        """Save a report with figures, tables and methods. The ending of `path` names its format."""
+        from rocline.app.saving import file_bytes
+        from rocline.io.writing.files import write_bytes
+
+        outputs = Outputs.of(report=path, **look)
+        write_bytes(path, file_bytes(self, "report", file_format(os.fspath(path)), outputs))
+
+    @property
+    def _general_notes(self) -> list[str]:
+        own = (note for feature in self.features for note in feature.notes)
+        return list(dict.fromkeys([*self.source.notes, *self._layout_notes, *own]))
+
+    def _feature(self, entry: Entry) -> Feature:
+        if entry.home not in self._made:
+            module, _, name = entry.home.partition(".")
+            kind = getattr(importlib.import_module(f"rocline.app.features.{module}"), name)
+            self._made[entry.home] = kind(self)
+        return self._made[entry.home]
+
+
+def _lacking(what: str, kind: str, entry: Entry | None) -> InputError:
+    if entry is None:
+        return InputError(f"This analysis has no {what} of {kind!r}.")
+    needs = map(option, entry.asked_by) if entry.asked_by else map(SHAPES.get, entry.shapes or ())
+    scores = ["two or more scores"] * (entry.least_scores > 1)
+    return InputError(f"A {what} of {kind} needs {' or '.join(scores or map(str, needs))}.")
