@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from rocline.app.options import CLASSES, SHAPES, OwnSetting, Request
+from rocline.app.options import CLASSES, RULE_OPTIONS, SHAPES, OwnSetting, Request
 from rocline.errors import InputError, option
 from rocline.io.layout.choice import Layout, UnclearLayout, choose_layout, describe_columns
 from rocline.io.reader import Source
@@ -72,8 +73,7 @@ def _with_own_rules(source: Source, request: Request, typed_scores: tuple[str, .
     if len(shared) > 1:
         # Bare thresholds follow the scores only if those were typed as one list.
         if typed_scores != scores or len(shared) != len(scores):
-            example = " ".join(option("thresholds", repr(f"{score}=X")) for score in scores[:3])
-            raise InputError(f"Give each score its own threshold by name, as in {example}.")
+            raise _thresholds_by_name(scores)
         own += (OwnSetting(n, "thresholds", (t,)) for n, t in zip(scores, shared, strict=True))
         shared = ()
     for score, name, value in own:
@@ -81,7 +81,19 @@ def _with_own_rules(source: Source, request: Request, typed_scores: tuple[str, .
             raise InputError(f"{option(name)} names {score!r}, which is not among the scores.")
         if name == "thresholds" and len(value) > 1:
             raise InputError(f"{score!r} has {len(value)} thresholds. Give it one.")
+    has_shared = shared or not request.given().keys().isdisjoint(RULE_OPTIONS)
+    forgotten = [score for score in scores if all(each.score != score for each in own)]
+    if forgotten and not has_shared and any(each.name == "thresholds" for each in own):
+        raise _thresholds_by_name(forgotten)
     return dataclasses.replace(request, thresholds=shared, own=tuple(own))
+
+
+def _thresholds_by_name(scores: Sequence[str]) -> InputError:
+    example = " ".join(option("thresholds", repr(f"{score}=X")) for score in scores[:3])
+    rule = option("cutoff", repr(f"{scores[0]}=youden"))
+    return InputError(
+        f"Give each score its own threshold by name, as in {example}, or a rule, as in {rule}."
+    )
 
 
 def with_layout(request: Request, layout: Layout) -> Request:

@@ -34,10 +34,20 @@ def test_the_report_stands_alone_and_its_command_reproduces_it(shell, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "present", "absent"),
     [
-        ("", ["Wilson score method on DeLong", "at or above", "best Youden J"], ["missing value"]),
-        ("--interval bca --level 0.9", ["BCa", "at 90%"], ["95%"]),
+        (
+            "",
+            ["Wilson", "DeLong ER", "rocline's own", "at or above", "best Youden J"],
+            ["missing value", ".632 bootstrap"],
+        ),
+        ("--interval bca --level 0.9", ["accelerated", "at 90%"], ["95%"]),
         ("--threshold 14 --direction lower", ["at or below", "by hand"], ["bootstrap", "seed"]),
-        ("--score texture --score concavity", ["paired test", "Holm"], []),
+        (
+            "--score texture --cutoff youden --threshold texture=20",
+            ["'texture' was entered by hand", "'radius' was chosen"],
+            [],
+        ),
+        ("--bootstrap --threshold 14", [], ["seed"]),
+        ("--score texture --score concavity", ["cases with every score", "Holm"], []),
     ],
 )
 def test_the_methods_follow_the_options(shell, flags, present, absent):

@@ -47,7 +47,7 @@ class OpenStudy:
         # A threshold is on the scale of one score, so the others stay where they were.
         score = self.analysis.request.scores[form.whole("curve")]
         typed = (self.explorer(form).by_hand(controls),)
-        return fields | {"own": (OwnSetting(score, "thresholds", typed),)}
+        return fields | {"cutoff": "youden", "own": (OwnSetting(score, "thresholds", typed),)}
 
     def request_at(self, form: Form) -> Request:
         return dataclasses.replace(self.analysis.request, **self.cutoff_fields(form))
