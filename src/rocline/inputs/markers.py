@@ -33,14 +33,15 @@ def marker_scores(
     rows: Rows, markers: Mapping[str, Any], direction: Any, order: Any
 ) -> dict[str, Scores]:
     """The scores of `marker_inputs`. A `direction` or `order` is for all, or a mapping by name."""
-    directions, orders = (_per_marker(setting, markers) for setting in (direction, order))
+    directions, orders = (per_marker(setting, markers) for setting in (direction, order))
     return {
         name: to_scores(rows.columns[key], key, directions.get(name, "higher"), orders.get(name))
         for name, key in zip(markers, marker_inputs(markers), strict=True)
     }
 
 
-def _per_marker(setting: Any, markers: Mapping[str, Any]) -> Mapping[str, Any]:
+def per_marker(setting: Any, markers: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A setting for all markers, or a mapping of some, as a mapping by name."""
     if not isinstance(setting, Mapping):
         return dict.fromkeys(markers, setting)
     if unknown := [name for name in setting if name not in markers]:
