@@ -1,6 +1,10 @@
 # The public names. Type checkers read this list, and so does __init__.py.
+from rocline.analyses.calibration import Calibration as Calibration
+from rocline.analyses.calibration import calibration as calibration
 from rocline.analyses.classes.multiclass import multiclass as multiclass
 from rocline.analyses.classes.multiclass import multilabel as multilabel
+from rocline.analyses.combining import Combination as Combination
+from rocline.analyses.combining import combine as combine
 from rocline.analyses.comparison import compare as compare
 from rocline.analyses.comparison import compare_unpaired as compare_unpaired
 from rocline.analyses.curve.build import from_counts as from_counts
@@ -10,6 +14,8 @@ from rocline.analyses.curve.build import roc_auc as roc_auc
 from rocline.analyses.curve.build import roc_curve as roc_curve
 from rocline.analyses.curve.point import OperatingPoint as OperatingPoint
 from rocline.analyses.curve.roc import Roc as Roc
+from rocline.analyses.decision import DecisionCurve as DecisionCurve
+from rocline.analyses.decision import decision_curve as decision_curve
 from rocline.analyses.folds import cross_validation as cross_validation
 from rocline.analyses.groups.grouped import grouped as grouped
 from rocline.analyses.markers import markers as markers

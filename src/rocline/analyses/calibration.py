@@ -205,11 +205,15 @@ def calibration_of(
     if not uncertain.all():
         notes += (_certainty_note(rows, uncertain, sum(n_cases), spread.weighted),)
     if inner.positive.all() or not inner.positive.any():
-        notes += ("There is no intercept, slope or curve: the other risks lack one of the classes.",)
+        notes += (
+            "There is no intercept, slope or curve: the other risks lack one of the classes.",
+        )
     else:
         fitting, constant = spread.of_part(inner), np.ones((1, len(inner.risk)))
         if shifted := fitting.regress(constant, log_odds(inner.risk)):
             intercept, fitted[uncertain] = fitting.coefficient(shifted), shifted.fitted
+        else:
+            notes += ("There is no intercept: the risks are too near 0 or 1 to determine it.",)
         if np.ptp(log_odds(inner.risk)) < 1e-9:
             notes += ("There is no slope or curve, since the risks do not vary.",)
         else:

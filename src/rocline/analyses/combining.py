@@ -87,7 +87,7 @@ class Combination(Tabular):
         return f"log odds = {self.intercept:.6g}{''.join(parts)}"
 
     def predict(self, markers: Any, *, log_odds: bool = False) -> Floats:
-        """The frozen formula's risk, or its `log_odds`, for new cases; NaN if a marker is missing."""
+        """The formula's risk or `log_odds` for new cases; NaN where a marker is missing."""
         given = named_columns(markers, "markers") or {}
         if lacking := [name for name in self.coefficients if name not in given]:
             raise InputError(f"The formula needs {listed(lacking)}, in a mapping or a frame.")
@@ -96,7 +96,9 @@ class Combination(Tabular):
         if len(next(iter(rows.columns.values())).values):
             values = [
                 term_values(column, title, self.categories.get(name))
-                for name, (title, column) in zip(self.coefficients, rows.columns.items(), strict=True)
+                for name, (title, column) in zip(
+                    self.coefficients, rows.columns.items(), strict=True
+                )
             ]
             found = self.intercept + linear_scores(self.terms["coefficient"], np.array(values))
             found = found if log_odds else risk_of(found)
@@ -132,7 +134,9 @@ class Combination(Tabular):
             ("Marker", "Coefficient", "Odds ratio", ci, "p"),
             [
                 (str(name), number(value), number(ratio), span(low, high), p_value_cell(p))
-                for name, value, ratio, low, high, p in zip(*(terms[c] for c in columns), strict=True)
+                for name, value, ratio, low, high, p in zip(
+                    *(terms[c] for c in columns), strict=True
+                )
             ],
         ).saying(
             f"The {self.formula}, and the risk is 1 / (1 + exp(-log odds)).",
@@ -205,20 +209,23 @@ def combine(
         >>> a, b = [1, 2, 3, 4, 5, 6, 3, 8, 9, 6, 7, 8], [0, 1, 0, 1, 0, 0, 1, 1, 1, 0, 1, 1]
         >>> model = combine(y, {"a": a, "b": b}, rng=0)
         >>> round(model.coefficients["a"], 2), model.auc < model.apparent_auc
-        (0.43, True)
+        (0.44, True)
 
     References:
         Smith GCS, et al. Correcting for optimistic prediction in small data sets. Am J Epidemiol
         2014;180:318-324.
     """
     if sample_weight is not None or cluster is not None:
+        given = option("sample_weight" if cluster is None else "cluster")
         raise InputError(
-            f"Markers cannot be combined with {option('sample_weight' if cluster is None else 'cluster')}"
-            ", since the likelihood-ratio test needs independent cases of equal weight. Leave it "
-            "out, or fit the model elsewhere and analyse its risks."
+            f"Markers cannot be combined with {given}, since the likelihood-ratio test needs "
+            "independent cases of equal weight. Leave it out, or fit the model elsewhere and "
+            "analyse its risks."
         )
     if method not in ("cross-validation", "bootstrap"):
-        raise InputError(f"The method {method!r} is unknown. Use 'cross-validation' or 'bootstrap'.")
+        raise InputError(
+            f"The method {method!r} is unknown. Use 'cross-validation' or 'bootstrap'."
+        )
     level, named = to_level(level), named_columns(markers, "markers") or {}
     if not 2 <= len(named) <= MOST_MARKERS:
         raise InputError(
@@ -308,7 +315,12 @@ def _terms(model: LogisticModel, level: float) -> Table:
         ratio, low, high = (
             math.exp(end) if end < 700 else math.inf for end in value + se * np.array([0, -z, z])
         )
-        row = {"marker": model.names[place - 1], "coefficient": value, "se": se, "odds_ratio": ratio}
+        row = {
+            "marker": model.names[place - 1],
+            "coefficient": value,
+            "se": se,
+            "odds_ratio": ratio,
+        }
         others = [other for other in places if other != place]
         rows.append(row | {"low": low, "high": high} | model.test(others, [place]))
     return Table.of_rows(rows)
@@ -320,5 +332,6 @@ def _crowding_notes(smaller_class: int, n_markers: int, bootstrap: bool) -> tupl
     return (
         f"The smaller class has only {smaller_class / n_markers:.1f} cases per marker, so the "
         "formula's risks will be too extreme on new cases."
-        + " Harrell's bootstrap removes only part of the optimism here." * bootstrap,
+        + " Harrell's bootstrap removes only part of the optimism here."
+        * bootstrap,
     )

@@ -34,8 +34,8 @@ MOST_THRESHOLDS = 1000
 _EVERY_PERCENT = np.arange(1, 100) / 100
 _SHOWN = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 _VICKERS = (
-    "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction "
-    "models. Med Decis Making 2006;26:565-574."
+    "Vickers AJ, Elkin EB (2006). Decision curve analysis: a novel method for evaluating "
+    "prediction models. Med Decis Making 26:565-574."
 )
 
 
@@ -60,7 +60,7 @@ class DecisionCurve(Tabular):
 
     @property
     def models(self) -> Mapping[Any, Table]:
-        """Each model's columns. `avoided` counts needless treatments spared against treating all."""
+        """Each model's columns. `avoided` is the net share spared a needless treatment."""
         odds = self.thresholds / (1 - self.thresholds)
         rows = zip(*map(np.atleast_2d, (self.net_benefit, self.low, self.high)), strict=True)
         tables = (

@@ -23,10 +23,10 @@ BINOMIAL = Method(
     "Clopper-Pearson limits and one-sided tests of more events than predicted, by the binomial "
     "distribution and by Jeffreys' beta distribution (on the effective sample size where cases "
     "are weighted or clustered)",
-    "Clopper CJ, Pearson ES. The use of confidence or fiducial limits illustrated in the case of "
-    "the binomial. Biometrika 1934;26:404-413.",
-    "Brown LD, Cai TT, DasGupta A. Interval estimation for a binomial proportion. Stat Sci "
-    "2001;16:101-133.",
+    "Clopper CJ, Pearson ES (1934). The use of confidence or fiducial limits illustrated in the "
+    "case of the binomial. Biometrika 26:404-413.",
+    "Brown LD, Cai TT, DasGupta A (2001). Interval estimation for a binomial proportion. Stat Sci"
+    " 16:101-133.",
 )
 
 

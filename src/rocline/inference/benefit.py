@@ -13,10 +13,10 @@ MOVER = Method(
     "combining the Agresti-Coull limits of the true and false positive proportions, with their "
     "correlation, by the method of variance estimates recovery (on the effective sample sizes "
     "where cases are weighted or clustered)",
-    "Agresti A, Coull BA. Approximate is better than 'exact' for interval estimation of binomial "
-    "proportions. Am Stat 1998;52:119-126.",
-    "Zou GY, Donner A. Construction of confidence limits about effect measures: a general "
-    "approach. Stat Med 2008;27:1693-1702.",
+    "Agresti A, Coull BA (1998). Approximate is better than 'exact' for interval estimation of "
+    "binomial proportions. Am Stat 52:119-126.",
+    "Zou GY, Donner A (2008). Construction of confidence limits about effect measures: a "
+    "general approach. Stat Med 27:1693-1702.",
 )
 _TP, _FN, _FP, _TN = np.eye(4)
 
@@ -48,7 +48,9 @@ def cluster_products(design: Design, thresholds: Floats) -> Floats:
     assert rows.cluster is not None
     amounts, width = row_amounts(rows), int(rows.cluster.max()) + 1
     slots = rows.cluster + width * ~rows.positive
-    ends = rows.point.searchsorted([design.counts.point_at(t) for t in thresholds.tolist()], "right")
+    ends = rows.point.searchsorted(
+        [design.counts.point_at(t) for t in thresholds.tolist()], "right"
+    )
     cells, done = np.zeros((2, 2, width)), 0
     cells[:, 1] = np.bincount(slots, amounts, 2 * width).reshape(2, -1)
     products = np.empty((4, 4, len(thresholds)))

@@ -71,7 +71,7 @@ def information(terms: Floats, amount: Any, fitted: Floats) -> Floats:
 
 
 def bartlett_excess(terms: Floats, log_odds: Floats) -> float:
-    """How far the mean likelihood-ratio statistic of all `terms` exceeds their number (Cordeiro)."""
+    """How far the mean likelihood-ratio statistic of `terms` exceeds their number (Cordeiro)."""
     fitted = risk_of(log_odds)
     variance = fitted * (1 - fitted)
     third, fourth = variance * (1 - 2 * fitted), variance * (1 - 6 * variance)

@@ -40,17 +40,17 @@ def optimism_method(bootstrap: bool, refits: int) -> Method:
             f"Harrell's bootstrap, {refits:,} refits",
             f"Harrell's bootstrap: the mean, over {refits:,} resamples stratified by class, of the "
             "refitted model's AUC on its resample less its AUC on all cases",
-            "Harrell FE, Lee KL, Mark DB. Multivariable prognostic models: issues in developing "
-            "models, evaluating assumptions and adequacy, and measuring and reducing errors. "
-            "Stat Med 1996;15:361-387.",
+            "Harrell FE, Lee KL, Mark DB (1996). Multivariable prognostic models: issues in "
+            "developing models, evaluating assumptions and adequacy, and measuring and reducing "
+            "errors. Stat Med 15:361-387.",
         )
     return Method(
         f"cross-validation, {refits:,} refits",
         f"repeated cross-validation: {refits:,} times, a random {1 / _HELD_OUT:.0%} of each class "
         "(at least one case) was held out, and the AUC on those cases of the model refitted "
         "without them was subtracted from that of the model fitted to all",
-        "Smith GCS, Seaman SR, Wood AM, Royston P, White IR. Correcting for optimistic prediction "
-        "in small data sets. Am J Epidemiol 2014;180:318-324.",
+        "Smith GCS, Seaman SR, Wood AM, Royston P, White IR (2014). Correcting for optimistic "
+        "prediction in small data sets. Am J Epidemiol 180:318-324.",
     )
 
 
@@ -110,7 +110,9 @@ def optimism(
         rng, count = np.random.default_rng([seed, start]), min(at_once, refits - start)
         return (by_bootstrap if bootstrap else by_holding_out)(rng, count)
 
-    gaps = threads.map_threads(batch, range(0, refits, at_once), threads.thread_count(size * refits))
+    gaps = threads.map_threads(
+        batch, range(0, refits, at_once), threads.thread_count(size * refits)
+    )
     return float(np.concatenate(gaps).mean())
 
 

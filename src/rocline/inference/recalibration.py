@@ -10,6 +10,7 @@ import numpy as np
 
 from rocline.inference.bounds import effective_size, widened, wilson_limit
 from rocline.inference.estimate import Estimate
+from rocline.inference.literature import WILSON
 from rocline.inference.logistic import fit_logistic, information
 from rocline.inference.p_values import critical_z
 from rocline.inference.variance import kish_size
@@ -18,24 +19,21 @@ from rocline.methods import Method
 from rocline.results import Table
 
 _COX = (
-    "Cox DR. Two further applications of a model for binary regression. Biometrika "
-    "1958;45:562-565."
+    "Cox DR (1958). Two further applications of a model for binary regression. Biometrika "
+    "45:562-565."
 )
 _WHITE = (
-    "White H. Maximum likelihood estimation of misspecified models. Econometrica 1982;50:1-25."
-)
-_WILSON = (
-    "Wilson EB. Probable inference, the law of succession, and statistical inference. "
-    "J Am Stat Assoc 1927;22:209-212."
+    "White H (1982). Maximum likelihood estimation of misspecified models. Econometrica 50:1-25."
 )
 SPLINE = Method(
     "restricted cubic spline",
     "logistic regression on a restricted cubic spline of the risks' log odds",
-    "Harrell FE. Regression Modeling Strategies. 2nd ed. Springer; 2015.",
+    "Harrell FE (2015). Regression Modeling Strategies. 2nd ed. Cham: Springer.",
 )
 # Percentiles of the knots, by the least size of the smaller class.
 _KNOTS = ((1000, (5, 27, 50, 73, 95)), (100, (5, 35, 65, 95)), (0, (10, 50, 90)))
 _CURVE_POINTS = 101
+_NO_INFORMATION = 1e-15  # per case
 
 
 class Regression(NamedTuple):
@@ -105,11 +103,14 @@ class Spread:
         start[0] = math.log(rows.amount[rows.positive].sum() / rows.amount[~rows.positive].sum())
         start[0] -= 0 if offset is None else np.average(offset, weights=rows.amount)
         fits = fit_logistic(terms, rows.positive, rows.amount, start, offset=offset)
-        if not fits.converged[0]:
-            return None
         fitted = risk_of(fits.coefficients[0] @ terms + (0 if offset is None else offset))
-        pull = np.linalg.pinv(information(terms, rows.amount, fitted)) @ terms
-        return Regression(fits.coefficients[0], fitted, pull)
+        known = information(terms, rows.amount, fitted)
+        if (
+            not fits.converged[0]
+            or np.linalg.eigvalsh(known)[0] < _NO_INFORMATION * rows.amount.sum()
+        ):
+            return None
+        return Regression(fits.coefficients[0], fitted, np.linalg.solve(known, terms))
 
     def combinations(self, fit: Regression, of: Floats) -> tuple[Floats, Floats, Floats]:
         """Each column of `of` applied to the coefficients: the value, its error and its reach."""
@@ -131,7 +132,7 @@ class Spread:
         size = effective_size(value, max(each.item() for each in found), self.cases)
         low, high = wilson_limit(value, size, self._z * np.array([-1, 1])).tolist()
         se = math.sqrt(found[-1].item())
-        return Estimate(value, low, high, se, self.level, self._method("Wilson score", _WILSON))
+        return Estimate(value, low, high, se, self.level, self._method("Wilson score", WILSON))
 
     def _method(self, kind: str, reference: str) -> Method:
         name = kind if self._classical else f"robust {kind}"

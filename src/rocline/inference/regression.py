@@ -21,10 +21,10 @@ LIKELIHOOD_RATIO = Method(
     "likelihood ratio with Bartlett's correction",
     "the likelihood-ratio test with Bartlett's correction, since DeLong's test is invalid for "
     "nested models fitted to the same cases",
-    "Cordeiro GM. Improved likelihood ratio statistics for generalized linear models. J R Stat "
-    "Soc B 1983;45:404-413.",
-    "Demler OV, Pencina MJ, D'Agostino RB. Misuse of DeLong test to compare AUCs for nested "
-    "models. Stat Med 2012;31:2577-2587.",
+    "Cordeiro GM (1983). Improved likelihood ratio statistics for generalized linear models. J R "
+    "Stat Soc B 45:404-413.",
+    "Demler OV, Pencina MJ, D'Agostino RB (2012). Misuse of DeLong test to compare AUCs for "
+    "nested models. Stat Med 31:2577-2587.",
 )
 # The share of a marker's variance that the others must leave unexplained.
 _LEAST_OWN_VARIANCE = 1e-9
