@@ -13,7 +13,7 @@ from rocline.errors import InputError, option
 from rocline.inference import recalibration
 from rocline.inference.design import to_design
 from rocline.inference.estimate import Estimate, limits, to_level
-from rocline.inference.recalibration import SPLINE, Spread
+from rocline.inference.recalibration import SPLINE, RiskDesign
 from rocline.inputs.numbers import to_whole
 from rocline.inputs.risks import RiskOptions, risk_rows, risk_sample
 from rocline.inputs.sample import both_classes
@@ -197,19 +197,19 @@ def calibration_of(
     notes: tuple[str, ...] = (),
 ) -> Calibration:
     """The calibration of checked rows, or of their condensed stand-ins."""
-    spread = Spread(rows, sum(n_cases), level, classical)
+    design = RiskDesign(rows, sum(n_cases), level, classical)
     uncertain = (rows.risk > 0) & (rows.risk < 1)
     inner, fitted = rows.where(uncertain), rows.risk.copy()
     intercept = slope = curve = mean_error = None
     knots: Floats = np.empty(0)
     if not uncertain.all():
-        notes += (_certainty_note(rows, uncertain, sum(n_cases), spread.weighted),)
+        notes += (_certainty_note(rows, uncertain, sum(n_cases), design.weighted),)
     if inner.positive.all() or not inner.positive.any():
         notes += (
             "There is no intercept, slope or curve: the other risks lack one of the classes.",
         )
     else:
-        fitting, constant = spread.of_part(inner), np.ones((1, len(inner.risk)))
+        fitting, constant = design.of_part(inner), np.ones((1, len(inner.risk)))
         if shifted := fitting.regress(constant, log_odds(inner.risk)):
             intercept, fitted[uncertain] = fitting.coefficient(shifted), shifted.fitted
         else:
@@ -225,12 +225,12 @@ def calibration_of(
                 fitted[uncertain] = line.fitted
             else:
                 notes += ("There is no finite slope or curve: the risks separate the classes.",)
-    ratio = recalibration.observed_expected(spread, fitted)
+    ratio = recalibration.observed_expected(design, fitted)
     return Calibration(
         intercept=intercept,
         slope=slope,
         observed_expected=ratio,
-        brier=recalibration.brier(spread, fitted),
+        brier=recalibration.brier(design, fitted),
         prevalence=float(np.average(rows.positive, weights=rows.amount)),
         mean_risk=float(np.average(rows.risk, weights=rows.amount)),
         mean_error=mean_error,

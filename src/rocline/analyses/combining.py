@@ -128,7 +128,7 @@ class Combination(Tabular):
                 ("Apparent AUC", cell(self.apparent_auc), ""),
             ],
         ).saying(f"Report the corrected AUC. Method: {self.method}.")
-        columns = ("marker", "coefficient", "odds_ratio", "low", "high", "p_value")
+        columns: tuple[str, ...] = ("marker", "coefficient", "odds_ratio", "low", "high", "p_value")
         yield Section(
             "Formula",
             ("Marker", "Coefficient", "Odds ratio", ci, "p"),

@@ -13,7 +13,7 @@ from rocline.errors import InputError, option
 from rocline.inference.benefit import MOVER, cluster_products, net_benefit
 from rocline.inference.design import to_design
 from rocline.inference.estimate import to_level
-from rocline.inference.proportions import Cells, Floats
+from rocline.inference.proportions import CellTotals, Floats
 from rocline.inputs.matrix import named_columns
 from rocline.inputs.numbers import to_rate
 from rocline.inputs.risks import RiskOptions, risk_rows, risk_sample
@@ -213,7 +213,7 @@ def decision_curve_of(
     """The decision curve of each model's `cells_at` the thresholds."""
     level, prevalence = to_level(level), to_prevalence(prevalence)
     odds = thresholds / (1 - thresholds)
-    tables = [Cells(own[0], own[1], (products or {}).get(name)) for name, own in cells.items()]
+    tables = [CellTotals(own[0], own[1], (products or {}).get(name)) for name, own in cells.items()]
     found = read_only(np.stack([net_benefit(own, odds, prevalence, level) for own in tables], 1))
     value, low, high = found if named else found[:, 0]
     amounts = tables[0].amounts[:, 0]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocline.inference.p_values import SMALLEST_P
-from rocline.inference.proportions import Cells, clopper_pearson, excess_p_values
+from rocline.inference.proportions import CellTotals, clopper_pearson, excess_p_values
 from rocline.measures.outcomes import Outcomes
 from rocline.methods import Method
 from rocline.phrasing import cell, ci_title, p_value_cell, rate, span
@@ -50,7 +50,7 @@ def risk_table(
         pairs, pair = np.unique(rows.cluster.astype(np.int64) * count + group, return_inverse=True)
         sides = [np.bincount(pair, rows.amount * own) for own in (rows.positive, ~rows.positive)]
         products = np.array([[np.bincount(pairs % count, a * b) for a in sides] for b in sides])
-    cells, total = Cells(amounts, squares, products), amounts.sum(axis=0)
+    cells, total = CellTotals(amounts, squares, products), amounts.sum(axis=0)
     observed, size = amounts[0] / total, cells.size(np.array([1, 0]), np.ones(2), level)
     lowest, highest, held = np.ones(count), np.zeros(count), rows.amount > 0
     np.minimum.at(lowest, group[held], rows.risk[held])

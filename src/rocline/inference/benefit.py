@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rocline.inference.design import Design, row_amounts
-from rocline.inference.proportions import Cells, Floats, agresti_coull
+from rocline.inference.proportions import CellTotals, Floats, agresti_coull
 from rocline.methods import Method
 
 MOVER = Method(
@@ -21,7 +21,7 @@ MOVER = Method(
 _TP, _FN, _FP, _TN = np.eye(4)
 
 
-def net_benefit(cells: Cells, odds: Floats, prevalence: float | None, level: float) -> Floats:
+def net_benefit(cells: CellTotals, odds: Floats, prevalence: float | None, level: float) -> Floats:
     """Rows of the value, the lower limit and the upper limit, at the thresholds' `odds`."""
     among, worth = (np.ones(4), np.ones(4)), (1.0, 1.0)
     if prevalence is not None:
@@ -42,7 +42,7 @@ def net_benefit(cells: Cells, odds: Floats, prevalence: float | None, level: flo
 
 
 def cluster_products(design: Design, thresholds: Floats) -> Floats:
-    """`Cells.products` of a clustered curve's four cells at each threshold."""
+    """`CellTotals.products` of a clustered curve's four cells at each threshold."""
     rows = design.clustered_rows
     assert rows is not None
     assert rows.cluster is not None

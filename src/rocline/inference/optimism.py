@@ -68,7 +68,7 @@ def corrected_auc(apparent: Counts, corrected: float, level: float) -> Estimate:
 
 def linear_scores(coefficients: Floats, terms: Floats) -> Floats:
     """The sum of coefficient x term. Unlike a matrix product, it gives equal rows equal scores."""
-    scores = coefficients[..., 0, None] * terms[0]
+    scores: Floats = coefficients[..., 0, None] * terms[0]
     for place in range(1, len(terms)):
         scores += coefficients[..., place, None] * terms[place]
     return scores

@@ -14,11 +14,11 @@ from rocline.inference.p_values import critical_z
 Floats = NDArray[np.float64]
 
 
-class Cells(NamedTuple):
+class CellTotals(NamedTuple):
     """The amounts in some cells of several tables, with their sampling variation."""
 
-    amounts: Floats  # cells x tables
-    squares: Floats  # the sums of the cases' squared weights
+    amounts: NDArray[Any]  # cells x tables
+    squares: NDArray[Any]  # the sums of the cases' squared weights
     # Cells x cells x tables: the sums over clusters of the products of their amounts in two cells.
     products: Floats | None = None
 
@@ -62,8 +62,8 @@ def clopper_pearson(value: Floats, size: Floats, level: float) -> Bounds:
     from scipy.special import betaincinv
 
     hits, misses, tail = value * size, (1 - value) * size, (1 - level) / 2
-    low = np.where(hits > 0, betaincinv(hits, misses + 1, tail), 0.0)
-    return low, np.where(misses > 0, betaincinv(hits + 1, misses, 1 - tail), 1.0)
+    low, high = betaincinv(hits, misses + 1, tail), betaincinv(hits + 1, misses, 1 - tail)
+    return np.where(hits > 0, low, 0.0).astype(float), np.where(misses > 0, high, 1.0).astype(float)
 
 
 def excess_p_values(value: Floats, size: Floats, expected: Floats) -> tuple[Floats, Floats]:
@@ -72,4 +72,4 @@ def excess_p_values(value: Floats, size: Floats, expected: Floats) -> tuple[Floa
 
     hits, misses = value * size, (1 - value) * size
     exact = np.where(hits > 0, betainc(hits, misses + 1, expected), 1.0)
-    return exact, betainc(hits + 0.5, misses + 0.5, expected)
+    return exact, np.asarray(betainc(hits + 0.5, misses + 0.5, expected), np.float64)

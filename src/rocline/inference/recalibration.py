@@ -7,6 +7,7 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rocline.inference.bounds import effective_size, widened, wilson_limit
 from rocline.inference.estimate import Estimate
@@ -41,10 +42,10 @@ class Regression(NamedTuple):
 
     coefficients: Floats
     fitted: Floats
-    pull: Floats
+    pull: NDArray[Any]
 
 
-class Spread:
+class RiskDesign:
     """The sampling variation of sums over the rows.
 
     A sandwich variance is too small with few events, and the model's is wrong when the model is.
@@ -70,7 +71,7 @@ class Spread:
             self.name += f", times u/(u - 1) and with t on u - 1 df for u = {units:.1f} "
             self.name += "effective units in the smaller class"
 
-    def of_part(self, rows: Outcomes) -> Spread:
+    def of_part(self, rows: Outcomes) -> RiskDesign:
         """The same design, for sums over some of the rows."""
         part = copy.copy(self)
         part.rows = rows
@@ -141,23 +142,23 @@ class Spread:
         return Method(name, wording, *references, published=self._published)
 
 
-def brier(spread: Spread, fitted: Floats) -> Estimate:
+def brier(design: RiskDesign, fitted: Floats) -> Estimate:
     """The mean squared difference between outcome and risk."""
-    rows = spread.rows
+    rows = design.rows
     value = float(np.average((rows.positive - rows.risk) ** 2, weights=rows.amount))
-    return spread.mean(value, (1 - rows.risk) ** 2 - value, rows.risk**2 - value, fitted)
+    return design.mean(value, (1 - rows.risk) ** 2 - value, rows.risk**2 - value, fitted)
 
 
-def observed_expected(spread: Spread, fitted: Floats) -> Estimate | None:
+def observed_expected(design: RiskDesign, fitted: Floats) -> Estimate | None:
     """The events over the sum of the risks; None if that is 0."""
-    rows = spread.rows
+    rows = design.rows
     observed, expected = (
         float(np.average(own, weights=rows.amount)) for own in (rows.positive, rows.risk)
     )
     if expected < 1e-300:
         return None
     scaled = rows.risk / expected * observed
-    return spread.mean(observed, 1 - scaled, -scaled, fitted).rescaled(1 / expected)
+    return design.mean(observed, 1 - scaled, -scaled, fitted).rescaled(1 / expected)
 
 
 def standardised(rows: Outcomes) -> tuple[Floats, float, float]:
@@ -169,23 +170,23 @@ def standardised(rows: Outcomes) -> tuple[Floats, float, float]:
 
 
 def smooth_curve(
-    spread: Spread, line: Regression, every: Outcomes, smaller_class: int
+    design: RiskDesign, line: Regression, every: Outcomes, smaller_class: int
 ) -> tuple[Table, Floats, Floats]:
     """The curve between the 1st and 99th percentiles, the rows' fitted risks, and the knots.
 
     It is the straight `line` if the risks are too few for a spline.
     """
-    rows, (x, mean, sd) = spread.rows, standardised(spread.rows)
+    rows, (x, mean, sd) = design.rows, standardised(design.rows)
     inner = rows.risk.min(), rows.risk.max()
     percentiles = next(own for least, own in _KNOTS if smaller_class >= least)
     at = every.quantiles(np.array([1, 99, *percentiles]) / 100).clip(*inner)
     places = (log_odds(at) - mean) / sd
     knots = np.unique(places[2:])
-    fit = spread.regress(_spline(x, knots)) if len(knots) > 2 else None
+    fit = design.regress(_spline(x, knots)) if len(knots) > 2 else None
     if fit is None:
         fit, knots = line, knots[:0]
     grid = np.linspace(places[0], places[1], _CURVE_POINTS)
-    value, _, reach = spread.combinations(fit, _spline(grid, knots))
+    value, _, reach = design.combinations(fit, _spline(grid, knots))
     columns = {"predicted": grid * sd + mean, "observed": value}
     columns |= {"low": value - reach, "high": value + reach}
     curve = Table({name: risk_of(column) for name, column in columns.items()})

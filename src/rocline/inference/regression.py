@@ -70,7 +70,9 @@ class LogisticModel:
     @property
     def notes(self) -> tuple[str, ...]:
         inflation = np.linalg.inv(self.terms @ self.terms.T).diagonal()[1:] * len(self.positive)
-        if not (alike := [self.names[i] for i in np.flatnonzero(inflation > _HIGH_INFLATION)]):
+        if not (
+            alike := [self.names[i] for i in np.flatnonzero(inflation > _HIGH_INFLATION).tolist()]
+        ):
             return ()
         return (
             f"The other markers nearly determine {listed(alike)} (variance inflation up to "
@@ -98,7 +100,9 @@ def to_model(names: Sequence[Any], values: Floats, positive: NDArray[np.bool_]) 
     standard = (values - mean[:, None]) / sd[:, None]
     variances, directions = np.linalg.eigh(standard @ standard.T / len(positive))
     if variances[0] < _LEAST_OWN_VARIANCE:
-        tied = [names[place] for place in np.flatnonzero(np.abs(directions[:, 0]) > 1e-3)]
+        tied = [
+            name for name, part in zip(names, directions[:, 0], strict=True) if abs(part) > 1e-3
+        ]
         raise InputError(
             f"{listed(tied)} are collinear: one is a weighted sum of the rest, so no formula can "
             "tell their effects apart. Leave one of them out."

@@ -59,14 +59,14 @@ class Outcomes(NamedTuple):
         return self.risk[rising[totals.searchsorted((shares - ROUNDING) * totals[-1])]]
 
 
-def log_odds(risk: Floats) -> Floats:
+def log_odds(risk: Any) -> Any:
     """The log odds of risks above 0 and below 1."""
     return np.log(risk / (1 - risk))
 
 
-def risk_of(log_odds: Any) -> Floats:
+def risk_of(values: Any) -> Floats:
     """The inverse of `log_odds`."""
-    return np.asarray(np.exp(-np.logaddexp(0, -log_odds)))
+    return np.asarray(np.exp(-np.logaddexp(0, -values)))
 
 
 def condense(piece: Counts, total: float, groups: int | None = None) -> Outcomes:
@@ -104,7 +104,7 @@ def _run_starts(piece: Counts, risk: Floats, total: float, groups: int | None) -
     quantiles = (piece.tp + piece.fp).searchsorted((1 - shares) * total)
     # Each quantile is a run of its own, with its neighbours. So are the ends, which may be 0 or 1.
     alone = np.r_[0, size, quantiles][:, None] + np.arange(-3, 4)
-    edges = risk_of(np.arange(*log_odds(risk[[-2, 1]]), _RUN_WIDTH))
+    edges = risk_of(np.arange(log_odds(risk[-2]), log_odds(risk[1]), _RUN_WIDTH))
     narrow = size - risk[::-1].searchsorted(edges)
     short = np.arange(0, size, min(_RUN_LENGTH, size // _RUN_LENGTH))
     return np.unique(np.r_[alone.ravel(), narrow, short].clip(0, size - 1))

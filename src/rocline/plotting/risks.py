@@ -108,8 +108,8 @@ def draw_decision(
     ax.set_ylim(-0.2 * top, 1.2 * top)
     if trim:
         ax.set_xlim(0, min(1.25 * at[best > 0.03 * top].max(initial=0.08), 1))
-    band = f", with {level_text(level)} pointwise intervals" if level else ""
-    frame(ax, "Risk threshold", f"Net benefit{band}")
+    shaded = f", with {level_text(level)} pointwise intervals" if level else ""
+    frame(ax, "Risk threshold", f"Net benefit{shaded}")
     ax.xaxis.set_major_formatter(_PERCENT)
     legend(ax, "upper right")
     return ax
