@@ -12,7 +12,7 @@ import numpy as np
 from rocline.analyses.auc_tables import auc_section
 from rocline.analyses.curve.collections import AverageRoc, CurvesByName, average_roc
 from rocline.analyses.curve.roc import Roc
-from rocline.analyses.groups.breakdown import Breakdown, break_down, reasons
+from rocline.analyses.groups.breakdown import RowBreakdown, break_down, reasons
 from rocline.errors import InputError
 from rocline.inference.estimate import to_level
 from rocline.inference.formulas import Formula, formula_method, to_formula
@@ -86,7 +86,7 @@ def _fold_column(fold: Any) -> Any:
 class CrossValidation(Tabular):
     """Folds share their training rows, so their spread describes them and is no standard error."""
 
-    _breakdown: Breakdown
+    _breakdown: RowBreakdown
     level: float
     _formula: Formula
 

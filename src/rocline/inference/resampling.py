@@ -99,6 +99,8 @@ class Bootstrap:
         self._n_steps = [len(points) - 1 for points in corners]
         self._clustered = design.clustered_rows is not None
         counts = design.counts
+        if counts.thinned:
+            raise InputError("Resampling needs the rows in memory, and a scan does not keep them.")
         if len(tables) == 1 and counts.exact and not self._clustered:
             self.urns = [_Urn(np.diff(totals[corners[0]])) for totals in (counts.tp, counts.fp)]
             self._cells = [_Cells(None)] * 2

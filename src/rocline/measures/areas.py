@@ -115,14 +115,19 @@ def partial_range(fpr: Any, tpr: Any) -> tuple[Axis, float, float]:
     return axis, low, high
 
 
-def partial_auc(counts: Counts, axis: Axis, low: float, high: float) -> PartialAuc:
-    """Under the curve for an FPR range; to the right of it for a TPR range, as in pROC."""
+def partial_auc(
+    counts: Counts, axis: Axis, low: float, high: float, hidden: float = 0.0
+) -> PartialAuc:
+    """Under the curve for an FPR range; to the right of it for a TPR range, as in pROC.
+
+    `hidden` is the area that a thinned table has lost within the range.
+    """
     width = high - low
     if axis == "fpr":
         raw = _area_between(counts.fpr, counts.tpr, low, high)
     else:
         raw = width - _area_between(counts.tpr, counts.fpr, low, high)
-    raw = min(max(raw, 0.0), width)
+    raw = min(max(raw + hidden, 0.0), width)
     standardized = float(mcclish(raw, axis, low, high))
     below = "The curve is below chance in this range, so the standardized area is under 0.5."
     notes = (below,) if standardized < 0.5 - ROUNDING else ()

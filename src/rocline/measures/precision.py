@@ -49,7 +49,7 @@ def precision_recall(counts: Counts, prevalence: float | None = None) -> Precisi
     area = average_precision(counts, prevalence)
     return PrecisionRecall(
         counts.tpr[1:],
-        read_only(_precision(counts, slice(None), prevalence)),
+        read_only(precisions(counts, slice(None), prevalence)),
         None if counts.thresholds is None else counts.thresholds[1:],
         area,
         share,
@@ -62,7 +62,7 @@ def average_precision(counts: Counts, prevalence: float | None = None) -> float:
 
     def area_and_width(steps: slice) -> tuple[float, float]:
         gained = counts.tp[1:][steps] - counts.tp[:-1][steps]
-        return float((gained * _precision(counts, steps, prevalence)).sum()), float(gained.sum())
+        return float((gained * precisions(counts, steps, prevalence)).sum()), float(gained.sum())
 
     # Summed alike, the two round alike, so that a perfect curve gives exactly 1.
     area, width = np.sum(map_blocks(area_and_width, len(counts.tp) - 1), axis=0)
@@ -109,7 +109,8 @@ def rarity_notes(prevalence: float | None) -> tuple[str, ...]:
     )
 
 
-def _precision(counts: Counts, steps: slice, prevalence: float | None) -> NDArray[np.float64]:
+def precisions(counts: Counts, steps: slice, prevalence: float | None) -> NDArray[np.float64]:
+    """The precision at the end of some steps of the curve."""
     per_pos, per_neg = class_scales(counts.total_pos, counts.total_neg, prevalence)
     found = counts.tp[1:][steps] * float(per_pos)
     called = found + counts.fp[1:][steps] * float(per_neg)

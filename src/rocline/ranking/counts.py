@@ -54,6 +54,7 @@ class Counts:
     # With sampling weights: the positives' and negatives' sums of squared weights at each score.
     squares: tuple[NDArray[np.float64], NDArray[np.float64]] | None = None
     rows: RankedRows | None = None
+    thinned: bool = False  # whether a scan left points out, so that a step may hold many scores
 
     __setstate__ = restore_read_only
 

@@ -26,6 +26,8 @@ from rocline.ranking.counts import Counts
 from rocline.results import Result
 from rocline.sections import Section
 
+MOST_TIES_LISTED = 1000  # in `to_dict`, which counts them all
+
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class OperatingPoint(Result):
@@ -99,12 +101,13 @@ class OperatingPoint(Result):
         return self._choice, self._choice.points.item(self._place)
 
     def _fields(self) -> dict[str, Any]:
-        return super()._fields() | {"ties": self._tie_rows()}
+        n_ties = 1 if self._choice is None else self._choice.n_ties
+        return super()._fields() | {"n_ties": n_ties, "ties": self._tie_rows()}
 
     def _tie_rows(self) -> list[dict[str, Any]]:
         if self._choice is None or len(self._choice.points) == 1:
             return [{"threshold": self.threshold, "fpr": self.fpr, "tpr": self.tpr}]
-        counts, points = self._choice.counts, self._choice.points
+        counts, points = self._choice.counts, self._choice.points[:MOST_TIES_LISTED]
         fprs, tprs = counts.fp[points] / counts.fp[-1], counts.tp[points] / counts.tp[-1]
         return [
             {"threshold": counts.threshold(point), "fpr": fpr, "tpr": tpr}
@@ -136,6 +139,11 @@ class Choice:
     prevalence: float | None
     criterion: Criterion | None = None
     objective: float | None = None
+    n_unkept: int = 0  # equally good points that a thinned table lacks
+
+    @property
+    def n_ties(self) -> int:
+        return len(self.points) + self.n_unkept
 
     def point(self, place: int = 0) -> OperatingPoint:
         index = int(self.points[place])
@@ -144,7 +152,7 @@ class Choice:
         if self.criterion is not None and (called := self.counts.calls_alike(index)):
             notes.append(f"This point calls {called} case positive: no threshold does better.")
         if len(self.points) > 1:
-            notes.append(f"{len(self.points):,} points are equally good.")
+            notes.append(f"{self.n_ties:,} points are equally good.")
         return OperatingPoint(
             rule=self.rule,
             threshold=self.counts.threshold(index),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,8 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocline.analyses.curve.collections import CurvesByName
+from rocline.analyses.curve.point import OperatingPoint
 from rocline.analyses.curve.roc import Roc
 from rocline.errors import refuse_unknown
+from rocline.inference.design import row_amounts
 from rocline.inference.formulas import Formula, formula_bounds
 from rocline.inference.variance import Spread
 from rocline.inputs.groups import Groups, key_columns, to_groups
@@ -51,10 +54,8 @@ class GroupTotals(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Breakdown:
-    """Ranked rows with their groups, and each group's metrics."""
+    """Groups with their metrics, whether from rows in memory or from a scan."""
 
-    rows: RankedRows
-    group: NDArray[np.intp]  # of each ranked row
     groups: Groups
     metrics: GroupTotals
     pooled: Roc
@@ -69,7 +70,7 @@ class Breakdown:
     @property
     def weighted(self) -> bool:
         """Whether the rows have sampling weights."""
-        return self.rows.weight is not None
+        return not self.pooled._counts.exact
 
     @cached_property
     def names(self) -> NDArray[Any]:
@@ -89,11 +90,13 @@ class Breakdown:
         notes = self.pooled.notes + self.groups.notes
         return notes + undefined_notes(self.metrics.cases, noun, ", and left out of the mean")
 
-    def curves(self) -> CurvesByName:
+    def curves(self) -> Mapping[Any, Roc]:
         """The curve of each group that holds both classes."""
-        places = np.flatnonzero(self.scored)
-        named = zip(self.names[places].tolist(), places.tolist(), strict=True)
-        return CurvesByName(dict(named), self.sample)
+        raise NotImplementedError
+
+    def cells(self, point: OperatingPoint) -> Floats:
+        """Rows of TN, FP, FN and TP at a point of the pooled curve, with a column per group."""
+        raise NotImplementedError
 
     def columns(self, level: float, formula: Formula) -> dict[str, NDArray[Any]]:
         """Each group's counts, AUC with limits, Gini and KS."""
@@ -104,6 +107,26 @@ class Breakdown:
         )
         columns = {"n": n_pos + n_neg, "n_pos": n_pos, "n_neg": n_neg, "auc": metrics.auc}
         return columns | {"low": low, "high": high, "gini": 2 * metrics.auc - 1, "ks": metrics.ks}
+
+
+@dataclass(frozen=True, eq=False)
+class RowBreakdown(Breakdown):
+    """A breakdown that has the ranked rows."""
+
+    rows: RankedRows
+    group: NDArray[np.intp]  # of each ranked row
+
+    def curves(self) -> CurvesByName:
+        places = np.flatnonzero(self.scored)
+        named = zip(self.names[places].tolist(), places.tolist(), strict=True)
+        return CurvesByName(dict(named), self.sample)
+
+    def cells(self, point: OperatingPoint) -> Floats:
+        # An infinite score meets an infinite threshold, unless the cutoff calls no row at all.
+        reached = self.pooled._counts.point_at(point.threshold) if point.tpr or point.fpr else 0
+        rows = self.rows
+        cells = 4 * self.group + 2 * rows.positive.view(np.uint8) + (rows.point <= reached)
+        return np.bincount(cells, row_amounts(rows), 4 * len(self.metrics.auc)).reshape(-1, 4).T
 
     def sample(self, place: int) -> Sample:
         """The rows of one group."""
@@ -129,7 +152,7 @@ class Breakdown:
         return group_order(self.group)
 
 
-def break_down(y_true: Any, y_score: Any, by: Any, name: str, options: Options) -> Breakdown:
+def break_down(y_true: Any, y_score: Any, by: Any, name: str, options: Options) -> RowBreakdown:
     """Check the inputs and measure every group. `name` is what messages call `by`."""
     refuse_unknown(options, Options.__optional_keys__)
     keys = key_columns(by, name)
@@ -148,10 +171,15 @@ def break_down(y_true: Any, y_score: Any, by: Any, name: str, options: Options) 
     rows = counts.rows
     assert rows is not None
     group = gather(groups.codes, rows.position)
-    batches = map_groups(_measure, rows, group)
-    metrics = GroupTotals(*(np.concatenate(parts, axis=-1) for parts in zip(*batches, strict=True)))
     own = counts if sample.weight is not None else dataclasses.replace(counts, rows=None)
-    return Breakdown(rows, group, groups, metrics, Roc(own, classes, checked.notes))
+    pooled = Roc(own, classes, checked.notes)
+    return RowBreakdown(groups, group_totals(rows, group), pooled, rows, group)
+
+
+def group_totals(rows: RankedRows, group: NDArray[np.intp]) -> GroupTotals:
+    """The metrics of the groups of ranked rows, which are numbered from 0 without gaps."""
+    batches = map_groups(_measure, rows, group)
+    return GroupTotals(*(np.concatenate(parts, axis=-1) for parts in zip(*batches, strict=True)))
 
 
 def auc_limits(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Unpack
@@ -12,13 +12,11 @@ from numpy.typing import NDArray
 
 from rocline.analyses.auc_tables import auc_section
 from rocline.analyses.classes.averages import mean
-from rocline.analyses.curve.collections import CurvesByName
 from rocline.analyses.curve.point import OperatingPoint
 from rocline.analyses.curve.roc import Roc
 from rocline.analyses.groups.breakdown import Breakdown, break_down, reasons
 from rocline.analyses.groups.equality_test import GroupTest, equal_aucs_test
 from rocline.errors import InputError, option
-from rocline.inference.design import row_amounts
 from rocline.inference.estimate import to_level
 from rocline.inference.formulas import Formula, formula_method, to_formula
 from rocline.inputs.sample import Options
@@ -120,7 +118,7 @@ class Grouped(Tabular):
         return self._given_point or self.pooled.cutoff()
 
     @cached_property
-    def curves(self) -> CurvesByName:
+    def curves(self) -> Mapping[Any, Roc]:
         """The curve of each group that holds both classes."""
         return self._breakdown.curves()
 
@@ -175,14 +173,7 @@ class Grouped(Tabular):
         return len(self.auc)
 
     def _rates(self) -> dict[str, NDArray[np.float64]]:
-        breakdown = self._breakdown
-        rows = breakdown.rows
-        # An infinite score meets an infinite threshold, unless the cutoff calls no row at all.
-        any_called = self.point.tpr or self.point.fpr
-        reached = self.pooled._counts.point_at(self.point.threshold) if any_called else 0
-        cells = 4 * breakdown.group + 2 * rows.positive.view(np.uint8) + (rows.point <= reached)
-        amounts = row_amounts(rows)
-        tn, fp, fn, tp = np.bincount(cells, amounts, 4 * len(self)).reshape(-1, 4).T
+        tn, fp, fn, tp = self._breakdown.cells(self.point)
         with np.errstate(invalid="ignore"):
             rates = {"tpr": tp / (tp + fn), "fpr": fp / (fp + tn)}
         return rates | {"called": (tp + fp) / ((tp + fp) + (fn + tn))}
