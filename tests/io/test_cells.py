@@ -48,7 +48,7 @@ def test_numbers(cells, expected, read_back):
         (["0.5", "1,234"], "Row 3 .* ambiguous"),
         (["0,5", "1.234"], "Row 3 .* ambiguous"),
         (["987", "1.234"], "Row 3 .* ambiguous"),
-        (["0.5", "0,7"], "Row 3 .* needs a decimal comma, but row 2 holds '0.5'"),
+        (["0.5", "0,7"], "Row 3 .* needs a decimal comma, but row 2 .* holds '0.5'"),
         (["12%", "15"], "Row 3 .* other cells of the column are percentages"),
         *(
             (["1", cell], "Row 3 .* not a number")

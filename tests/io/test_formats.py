@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from rocline import InputError
-from rocline.io.formats import parquet
+from rocline.io import source
 from rocline.io.reader import open_source
 
 TABLE = [["y", "s"], [0, 0.1234567890123456], [1, 2], [1.0, "0,5"], [0, None], ["0", "n/a"]]
@@ -129,7 +129,7 @@ def stored(**columns):
     ],
 )
 def test_parquet_labels(labels, expected, read_back, monkeypatch):
-    monkeypatch.setattr(parquet, "BATCH_ROWS", 2)
+    monkeypatch.setattr(source, "BATCH_ROWS", 2)
     assert read_back(stored(y=labels, s=[1, 2, 3, 4]))["y"] == expected
 
 
@@ -148,7 +148,7 @@ def test_parquet_scores(scores, read_back):
 
 def test_parquet_by_path_keeps_32_bit_floats(tmp_path):
     (path := tmp_path / "a[1].parquet").write_bytes(
-        stored(s=np.float32([0.1, 0.2]), vector=[[1], [2]])
+        stored(s=np.float32([0.1, 0.2]), vector=[[1], [2, 3]])
     )
     source = open_source(path)
     assert source.read(numbers=["s"])["s"].values.dtype == np.float32

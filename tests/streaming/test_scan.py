@@ -77,7 +77,7 @@ def test_files_may_spell_a_label_differently(tmp_path):
     ("options", "message"),
     [
         ({"name": "absent*.csv"}, "No file matches"),
-        ({"name": "spill"}, "is a folder"),
+        ({"name": "spill"}, "a folder must hold"),
         ({"score": "t"}, "no column 't'"),
         ({"label": "s"}, "different labels"),
     ],

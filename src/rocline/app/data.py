@@ -17,11 +17,10 @@ from rocline.errors import InputError, option
 from rocline.inputs.column import Column
 from rocline.inputs.rows import dropped_notes
 from rocline.inputs.typed import typed_orders
-from rocline.io.cells import Cells
 from rocline.io.layout import checks
 from rocline.io.layout.choice import describe_columns
 from rocline.io.reader import Source, match_label
-from rocline.io.source import Progress
+from rocline.io.source import Cells, Progress
 from rocline.phrasing import counted, listed
 
 # A gap in one of these columns does not take its row out of every curve.

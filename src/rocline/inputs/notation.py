@@ -18,6 +18,11 @@ _UNGROUPED = re.compile(r"(\d*)(?:([.,])(\d*))?")
 # Groups of three, or of two and then three as in India.
 _GROUPED = re.compile(r"([1-9]\d{0,2}([.,' ])(?:(?:\d{3}\2)*|(?:\d\d\2)+)\d{3})(?:([.,])(\d*))?")
 _INFINITY = re.compile(r"([+-]?)(?:inf|infinity|\u221e)", re.IGNORECASE)
+# One value as PyTorch, NumPy or TensorFlow prints it, or as a list.
+_WRAPPED = re.compile(
+    r"(?:tensor|tf\.Tensor|array|np\.\w+)\(\[*\s*([\w.+-]+)\s*\]*(?:, ?\w+=.*)?\)"
+    r"|\[+\s*([\d.e+-]+|nan|True|False)\s*\]+"
+)
 _LONGEST = 1200  # the exact value of any float is shorter
 
 
@@ -37,6 +42,9 @@ def written(text: str) -> Written | None:
     if len(text) > _LONGEST:
         return None
     if not (match := _NUMBER.fullmatch(text)):
+        if (inner := unwrapped(text)) != text:
+            number = written(inner)
+            return number and number._replace(otherwise="")
         infinity = _INFINITY.fullmatch(text)
         return Written(f"{infinity[1]}inf") if infinity else None
     sign, digits, exponent, percent = match.groups("")
@@ -56,6 +64,12 @@ def written(text: str) -> Written | None:
     plain = f"{sign}{whole.replace(separator, '')}{mark and '.'}{fraction}{exponent}"
     implied = {".": ",", ",": "."}.get(separator)
     return Written(plain, implied or mark, implied is not None, "", bool(percent))
+
+
+def unwrapped(text: str) -> str:
+    """The value within "tensor(0.76)" or "[0.76]"; any other text as it is."""
+    match = _WRAPPED.fullmatch(text.strip())
+    return (match[1] or match[2]) if match else text
 
 
 def is_number(text: str) -> bool:

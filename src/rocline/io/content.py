@@ -24,12 +24,10 @@ _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 class Content:
     """Bytes that can be read any number of times."""
 
-    def __init__(
-        self, data: str | os.PathLike[str] | bytes, most_bytes: int | None, encoding: str | None
-    ) -> None:
+    def __init__(self, data: Path | bytes, most_bytes: int | None, encoding: str | None) -> None:
         self.encoding = encoding
         self.most_bytes = most_bytes
-        self.stored = data if isinstance(data, bytes) else _stored(Path(data))
+        self.stored = data if isinstance(data, bytes) else _stored(data)
         with self.opened() as file:
             self.start = file.read(8)
             self.size = file.seek(0, os.SEEK_END)
@@ -121,7 +119,7 @@ def _stored(path: Path) -> Path | bytes:
     except OSError as error:
         raise InputError(f"The file cannot be read: {error.strerror}.") from None
     if exists:
-        raise InputError("This is a folder or a device. Name a file.")
+        raise InputError("This is a device. Name a file.")
     raise InputError("There is no such file. Check the name and the folder.")
 
 

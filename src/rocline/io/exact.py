@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rocline.errors import InputError
 from rocline.inputs.column import Column
 from rocline.inputs.containers import to_column
-from rocline.io.grid import is_rated
+from rocline.io.grid import cells_of, holds_times, is_rated
 
 WHOLE_FLOATS_END = 2**53
 SMALLEST_FULL_FLOAT = sys.float_info.min
@@ -40,13 +41,22 @@ def exceeds_float(text: str) -> bool:
     return len(text) > _FLOAT_DIGITS and _digits(text) > _FLOAT_DIGITS and not _shows_float(text)
 
 
-def joined(parts: Sequence[Column]) -> Column:
+def joined(parts: Sequence[Column], name: str) -> Column:
     """Columns of numbers end to end, in a type that rounds none of them."""
     if len(parts) == 1:
         return parts[0]
     absent = joined_absence(parts)
-    if any(map(is_rated, parts)):
-        return parts[-1]._replace(values=np.concatenate([p.values for p in parts]), absent=absent)
+    filled = [part for part in parts if not np.all(part.missing())] or parts
+    if len({(is_rated(part), holds_times(part)) for part in filled}) > 1:
+        raise InputError(
+            f"Column {name!r} holds numbers, dates or ratings in one part and another of these "
+            "in the next. Give it one type."
+        )
+    if is_rated(filled[0]):
+        codes = [p.values if is_rated(p) else np.zeros(len(p.values), np.int8) for p in parts]
+        return filled[0]._replace(values=np.concatenate(codes), absent=absent)
+    if holds_times(filled[0]):
+        return to_column([cell for part in parts for cell in cells_of(part)], name)
     common = np.result_type(*{part.values.dtype for part in parts})
     if not any(part.levels is not None or _would_round(part.values, common) for part in parts):
         return Column(np.concatenate([part.values for part in parts]), absent)

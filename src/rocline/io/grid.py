@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import datetime
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Sequence, Set
+from collections.abc import Callable, Generator, Sequence, Set
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -12,11 +14,9 @@ from numpy.typing import NDArray
 
 from rocline.errors import InputError
 from rocline.inputs.column import Column
+from rocline.inputs.notation import written
 
 SAMPLE_ROWS = 1000
-# Totals can be followed by a mean, a count and the like.
-LAST_ROWS = 5
-
 _TIMES = (np.datetime64, np.timedelta64, datetime.date, datetime.time, datetime.timedelta)
 
 RowNumbers: TypeAlias = Sequence[int] | NDArray[Any]
@@ -36,11 +36,33 @@ class Coded(NamedTuple):
         return self._replace(values=self.values[rows])
 
 
-Parsable: TypeAlias = list[Any] | Coded | Column
+class Stored(ABC):
+    """An Arrow array of decimals, dates or times, which is converted once its use is known."""
+
+    @abstractmethod
+    def as_numbers(self) -> Column: ...
+
+    @abstractmethod
+    def as_text(self) -> Coded: ...
+
+    @abstractmethod
+    def without(self, codes: Set[object]) -> Any:
+        """The array itself, in which the `codes` are null."""
+
+
+Parsable: TypeAlias = list[Any] | Coded | Column | Stored
 RawColumn: TypeAlias = Parsable | InputError  # the error says why the column cannot be read
 
 
-class Plain(NamedTuple):
+class CellRules(NamedTuple):
+    """What the user has said about how cells are written."""
+
+    decimal_mark: str = ""
+    missing_keys: frozenset[object] = frozenset()  # the `label_key` of each code for "missing"
+    letter_case: str | None = None
+
+
+class Notation(NamedTuple):
     """How a column has written its numbers so far, so that a faster parser can take over."""
 
     mark: str  # empty while all are whole
@@ -54,8 +76,11 @@ class Wanted(Protocol):
     place: int
 
     @property
-    def plain(self) -> Plain | None:
+    def notation(self) -> Notation | None:
         """None if its cells are needed as text."""
+
+    def begin(self, grid: Grid) -> None:
+        """Told before the first block of each file."""
 
 
 class Row(NamedTuple):
@@ -68,25 +93,31 @@ class Block(NamedTuple):
 
     rows: RowNumbers
     columns: Sequence[RawColumn]
-    last: Sequence[Row]  # the final rows in full, where totals would be
-    done: float  # the share of the file that has been read
+    whole_rows: Callable[[Sequence[int]], Sequence[Sequence[Any]]]  # consecutive ones, by position
+    done: float  # the share of the table that has been read
+    is_last: bool  # of its file
 
 
-class Numbering(NamedTuple):
+@dataclass(frozen=True)
+class Numbering:
     """How the user finds a row of the file."""
 
     noun: str = "row"
     header: int = 0
-    remark: str = ""
+    first: int = 1
 
     def place(self, row: int) -> str:
         """Such as "row 7 (data row 6)"."""
         below = f" (data row {row - self.header})" if 0 < self.header < row else ""
-        return f"{self.noun} {row}{below}{self.remark}"
+        return f"{self.noun} {row}{below if self.first else ' (counting from 0)'}"
 
     def cell(self, row: int, column: str) -> str:
         """The start of a sentence about one cell."""
-        return f"{self.place(row).capitalize()}, column {column!r}"
+        place = self.place(int(row))
+        return f"{place[0].upper()}{place[1:]}, column {column!r}"
+
+
+FROM_ZERO = Numbering(first=0)
 
 
 class Grid(ABC):
@@ -104,16 +135,26 @@ class Grid(ABC):
     implies_decimal_point = True
 
     @abstractmethod
-    def blocks(self, wanted: Sequence[Wanted]) -> Generator[Block, None, None]:
-        """The wanted columns, for every row of data."""
+    def blocks(self, wanted: Sequence[Wanted], size: int) -> Generator[Block, None, None]:
+        """The wanted columns for every row of data, `size` rows at a time where there is choice."""
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.estimated_rows
 
-class CellRules(NamedTuple):
-    """What the user has said about how cells are written."""
+    def find_late_names(self) -> bool:
+        """Add the columns that the start of the file does not show, and say if there are any."""
+        return False
 
-    decimal_mark: str = ""
-    missing_keys: frozenset[object] = frozenset()  # the `label_key` of each code for "missing"
-    letter_case: str | None = None
+    @cached_property
+    def usual_mark(self) -> str:
+        """The decimal mark that the first rows show or the format implies, if just one."""
+        if self.implies_decimal_point:
+            return "."
+        cells = (cell for row in self.sample[:100] for cell in row.cells[:100])
+        numbers = filter(None, (written(cell) for cell in cells if isinstance(cell, str)))
+        marks = {number.mark for number in numbers if number.mark and not number.otherwise}
+        return marks.pop() if len(marks) == 1 else ""
 
 
 def is_blank(cells: Sequence[Any]) -> bool:
@@ -147,6 +188,5 @@ def block_of(
     numbers: Sequence[int], rows: Sequence[Sequence[Any]], wanted: Sequence[Wanted], done: float
 ) -> Block:
     """Pick columns out of whole rows."""
-    places = [column.place for column in wanted]
-    last = list(map(Row, numbers[-LAST_ROWS:], rows[-LAST_ROWS:]))
-    return Block(numbers, [[row[place] for row in rows] for place in places], last, done)
+    columns = [[row[column.place] for row in rows] for column in wanted]
+    return Block(numbers, columns, lambda indices: [rows[i] for i in indices], done, done == 1)

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from rocline.errors import InputError
 from rocline.inputs.column import Column, extremes
-from rocline.io.grid import CellRules, Coded, Numbering, Parsable, RowNumbers
+from rocline.inputs.notation import unwrapped
+from rocline.io.grid import CellRules, Coded, Grid, Numbering, Parsable, RowNumbers, Stored
 from rocline.io.spelling import (
     case_matters,
     is_missing_label,
@@ -22,12 +23,19 @@ from rocline.io.spelling import (
 from rocline.phrasing import listed
 
 _MISSING, _FAULTY = -1, -2
+_TRUTHS: dict[object, int] = {"true": 1, "false": 0}
+
+
+class ValueLabel(str):
+    """The name that SPSS, Stata or SAS gives to a code. Users may type either."""
+
+    code: object
 
 
 class LabelCoder:
     """Gives a label the same code in every block, however it is spelled."""
 
-    plain = None
+    notation = None
 
     def __init__(self, name: str, place: int, numbering: Numbering, rules: CellRules) -> None:
         self.name = name
@@ -39,10 +47,22 @@ class LabelCoder:
         self._code_of_key: dict[Any, int] = {}
         self._respelled: dict[str, str] = {}
 
+    def begin(self, grid: Grid) -> None:
+        """Labels carry over from file to file."""
+
+    def finish(self) -> None:
+        """Labels leave nothing in doubt."""
+
     def parse(self, cells: Parsable, rows: RowNumbers) -> Column:
-        places, spellings = cells if isinstance(cells, Coded) else to_coded(cells)
+        places, spellings = as_coded(cells)
         known = self._code_of_spelling
-        table = [known[text] if text in known else self._add(text) for text in spellings]
+        used = [True] * len(spellings)
+        if isinstance(cells, Column | Coded) and not known.keys() >= set(spellings):
+            used = np.bincount(places, minlength=len(spellings)).tolist()  # categories may be idle
+        table = [
+            known[text] if text in known else self._add(text) if is_used else _MISSING
+            for text, is_used in zip(spellings, used, strict=True)
+        ]
         codes = np.array(table, np.int8 if len(self._levels) < 128 else np.int32).take(places)
         if _FAULTY in table and (faulty := codes == _FAULTY).any():
             first = int(faulty.argmax())
@@ -65,15 +85,16 @@ class LabelCoder:
 
     def _add(self, text: str) -> int:
         key = label_key(text)
-        if is_missing_label(text) or key in self._rules.missing_keys:
+        keys = (key, getattr(text, "code", key))
+        if is_missing_label(text) or not self._rules.missing_keys.isdisjoint(keys):
             code = _MISSING
         elif is_spreadsheet_error(text):
             code = _FAULTY
         else:
-            level = tidy(text) if isinstance(key, str) else key
+            level = text if isinstance(text, ValueLabel) else _level(text, key)
             if isinstance(level, str) and self._keeps_case(level):
                 key = level
-            code = self._code_of_key.setdefault(key, len(self._levels))
+            code = self._code_of_key.setdefault(_TRUTHS.get(key, key), len(self._levels))
             if code == len(self._levels):
                 self._levels.append(level)
             elif level != self._levels[code]:
@@ -86,8 +107,12 @@ class LabelCoder:
         return case_matters(text) if choice is None else choice == "keep"
 
 
-def to_coded(cells: list[Any] | Column) -> Coded:
-    """Cells as text."""
+def as_coded(cells: Parsable) -> Coded:
+    """Cells of any kind as text."""
+    if isinstance(cells, Coded):
+        return cells
+    if isinstance(cells, Stored):
+        return cells.as_text()
     if isinstance(cells, list):
         # Mixed types are spelled first, since True equals 1 and lists have no hash.
         alike = set(map(type, cells)) in ({str}, {int}, {float}, {bool})
@@ -113,12 +138,19 @@ def _with_gaps(places: NDArray[Any], texts: list[str], absent: NDArray[np.bool_]
     return Coded(np.where(absent, np.intp(len(texts)), places), [*texts, ""])
 
 
+def _level(text: str, key: object) -> Any:
+    return tidy(unwrapped(text)) if isinstance(key, str) else key
+
+
 def match_label(text: str, column: Column) -> Any:
     """The level of `column` that typed `text` stands for or, if there is none, its own value."""
-    if tidy(text) in (column.levels or ()):
-        return tidy(text)
-    key = label_key(text)
-    for level in column.levels or ():
-        if label_key(text_of(level)) == key:
-            return level
-    return tidy(text) if isinstance(key, str) else key
+    key, levels = label_key(text), column.levels or ()
+    own = _level(text, key)
+    alike = [level for level in levels if level == own]
+    alike = alike or [level for level in levels if label_key(text_of(level)) == key]
+    alike = alike or [level for level in levels if _code_of(level) == _code_of(own)]
+    return alike[0] if len(alike) == 1 else own
+
+
+def _code_of(level: Any) -> Any:
+    return getattr(level, "code", _TRUTHS.get(str(level).lower(), level))

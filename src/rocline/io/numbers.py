@@ -17,13 +17,16 @@ from rocline.io.grid import (
     SAMPLE_ROWS,
     CellRules,
     Coded,
+    Grid,
+    Notation,
     Numbering,
     Parsable,
-    Plain,
     RowNumbers,
+    Stored,
     holds_times,
 )
-from rocline.io.labels import to_coded
+from rocline.io.labels import as_coded
+from rocline.io.missing_codes import SuspectCodes
 from rocline.io.spelling import (
     is_missing_label,
     is_missing_number,
@@ -46,42 +49,64 @@ class NumberParser:
     and a thousand only where the column also has one such as 1,234.5 or 1,234,567.
     """
 
-    def __init__(
-        self, name: str, place: int, numbering: Numbering, rules: CellRules, usual_mark: str
-    ) -> None:
-        stated_mark = rules.decimal_mark
+    def __init__(self, name: str, place: int, numbering: Numbering, rules: CellRules) -> None:
         self.name = name
         self.place = place
-        self._numbering = numbering
-        self._mark = stated_mark
-        self._usual_mark = usual_mark
-        self._groups_thousands = bool(stated_mark)
-        self._mark_shown_by = f"{option('decimal', repr(_MARK_NAMES.get(stated_mark)))} was given"
-        self._missing = {"NA"}
-        self._missing_keys = rules.missing_keys
-        self._ratings: Sequence[Any] | None = None
-        self._has_percent = False
         self.exceeds_floats = False
         self.keeps_decimals = False
+        self._numbering = numbering
+        self._rules = rules
+        self._ratings: Sequence[Any] | None = None
+        self._suspects = SuspectCodes(name)
+        self._doubt: InputError | None = None  # raised unless the file shows its mark after all
+
+    def begin(self, grid: Grid) -> None:
+        """Each file has its own notation."""
+        self.finish()
+        self._grid = grid
+        self._mark = self._rules.decimal_mark
+        self._groups_thousands = bool(self._mark)
+        self._mark_shown_by = f"{option('decimal', repr(_MARK_NAMES.get(self._mark)))} was given"
+        self._missing = {"NA"}
+        self._first_twofold: InputError | None = None
+        self._only_twofold = self._all_thousands = True
+        self._has_percent = False
+        self._not_a_percentage: InputError | None = None
+
+    def finish(self) -> None:
+        if self._doubt:
+            raise self._doubt
 
     @property
-    def plain(self) -> Plain | None:
-        return (
-            None if self._has_percent or self.keeps_decimals else Plain(self._mark, self._missing)
-        )
+    def notation(self) -> Notation | None:
+        if self._has_percent or self.keeps_decimals or self._first_twofold:
+            return None
+        return Notation(self._mark, self._missing)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self._suspects.notes
 
     def parse(self, cells: Parsable, rows: RowNumbers) -> Column:
-        column = self._parse(cells, rows)
-        codes = [key for key in self._missing_keys if not isinstance(key, str)]
-        return _without(column, codes) if codes else column
+        column = self._parse(cells.as_numbers() if isinstance(cells, Stored) else cells, rows)
+        if codes := [key for key in self._rules.missing_keys if not isinstance(key, str)]:
+            column = _without(column, codes)
+        if column.levels is None:
+            largest = self._suspects.add(column)
+            if isinstance(cells, Column) and not np.all(column.missing()):
+                self._only_twofold = False
+                if largest > 1 and not self._not_a_percentage:
+                    index = int((np.abs(column.values) > 1).argmax())
+                    self._not_a_percentage = self._lacks_percent(rows[index], column.values[index])
+        return column
 
-    def _parse(self, cells: Parsable, rows: RowNumbers) -> Column:
+    def _parse(self, cells: list[Any] | Coded | Column, rows: RowNumbers) -> Column:
         if isinstance(cells, Column):
-            if cells.levels is None or holds_times(cells):
+            if cells.levels is None or holds_times(cells) or _holds_decimals(cells):
                 return cells
             if cells.ordered:
                 return self._rated(cells)
-            cells = to_coded(cells)
+            cells = as_coded(cells)
         if isinstance(cells, Coded):
             # Each spelling is judged once, in the order of the rows where they first stand.
             firsts = np.sort(np.unique(cells.values, return_index=True)[1])
@@ -92,6 +117,7 @@ class NumberParser:
             return self._parse(distinct, np.asarray(rows)[firsts]).take(places[cells.values])
         if set(map(type, cells)) <= {float, type(None)}:
             return _from_floats(cells)
+        codes = self._rules.missing_keys
         texts: list[str] = []
         twofold: dict[int, Written] = {}
         for place, cell in enumerate(cells):
@@ -99,7 +125,7 @@ class NumberParser:
                 texts.append(text_of(cell))
             elif self._mark == "." and type(cell) is str and _PLAIN.fullmatch(cell):
                 texts.append(cell)
-            elif self._missing_keys and label_key(text_of(cell)) in self._missing_keys:
+            elif codes and label_key(text_of(cell)) in codes:
                 texts.append("nan")
                 self._missing.add(text_of(cell))
             elif number := written(text_of(cell)):
@@ -114,65 +140,84 @@ class NumberParser:
                 self._missing.add(text_of(cell))
             else:
                 raise self._not_a_number(cells, place, rows[place])
-        if twofold and not self._mark:
-            self._assume_mark(texts, twofold, cells, rows)
-        for place, number in twofold.items():
-            if number.mark != self._mark:
-                if not self._groups_thousands:
-                    raise self._ambiguous(number, cells[place], rows[place])
-                texts[place] = number.otherwise
-        if self._has_percent:
-            self._require_percent_signs(texts, cells, rows)
+        if twofold or self._first_twofold:
+            self._resolve(texts, twofold, cells, rows)
+        elif texts.count("nan") < len(texts):
+            self._only_twofold = False
+        self._require_percent_signs(texts, cells, rows)
         self.exceeds_floats |= any(map(exceeds_float, texts[:: len(texts) // SAMPLE_ROWS + 1]))
         return to_decimals(texts) if self.keeps_decimals else to_numbers(texts)
 
     def _rated(self, cells: Column) -> Column:
         """Ordered categories, ranked alike in every block."""
-        levels = list(cells.levels or ())
-        self._ratings = ratings = self._ratings or levels
-        ranks = ranks_among(levels, ratings, f"Column {self.name!r}")
-        texts = map(text_of, ratings)
-        gaps = [is_missing_label(t) or label_key(t) in self._missing_keys for t in texts]
-        values = np.append(ranks, 0)[cells.values]
-        absent = np.array([*gaps, False])[values] | (
-            False if cells.absent is None else cells.absent
+        levels, codes = cells.levels or (), self._rules.missing_keys
+        gaps = [is_missing_label(t) or label_key(t) in codes for t in map(text_of, levels)]
+        kept = [level for level, gap in zip(levels, gaps, strict=True) if not gap]
+        self._ratings = ratings = self._ratings or kept
+        missing = np.array([*gaps, True])
+        ranks = np.zeros(len(missing), np.intp)
+        ranks[~missing] = ranks_among(kept, ratings, f"Column {self.name!r}")
+        places = (
+            cells.values
+            if cells.absent is None
+            else np.where(cells.absent, -1, cells.values.astype(np.intp))
         )
-        return Column(values, absent, ratings, ordered=True)
+        return Column(ranks[places], missing[places], ratings, ordered=True)
 
     def _learn(self, number: Written, cell: str, row: int) -> None:
-        if not self._mark:
-            self._settle(number.mark, cell, row)
-        elif number.mark != self._mark:
-            raise InputError(
+        """Take note of a number that shows its decimal mark beyond doubt."""
+        if self._mark and number.mark != self._mark:
+            raise self._first_twofold or InputError(
                 f"{self._holds(row, cell)}, which needs a decimal {_MARK_NAMES[number.mark]}, "
                 f"but {self._mark_shown_by}. Use one decimal mark throughout the column."
             )
+        if not self._mark or self._first_twofold:
+            self._settle(number.mark, cell, row)
         self._groups_thousands |= number.grouped
 
     def _settle(self, mark: str, cell: str, row: int) -> None:
-        self._mark = mark
-        self._mark_shown_by = f"{self._numbering.noun} {row} holds {quoted(cell)}"
+        self._mark, self._first_twofold, self._doubt = mark, None, None
+        self._mark_shown_by = f"{self._numbering.place(int(row))} holds {quoted(cell)}"
 
-    def _assume_mark(
+    def _resolve(
         self, texts: list[str], twofold: dict[int, Written], cells: Sequence[Any], rows: RowNumbers
     ) -> None:
-        place, number = next(iter(twofold.items()))
-        # Where every cell has three digits after a point, both readings rank alike.
-        uniform = len(twofold) == len(texts) - texts.count("nan")
-        # But 12.000 and 4.000 would pass for small counts.
-        uniform &= not all(other.plain.endswith("000") for other in twofold.values())
-        if number.mark == (self._usual_mark or ("." if uniform else "")):
+        """Read numbers such as 1.234, for now as decimals if nothing has shown the mark yet."""
+        if not self._mark:
+            place, number = next(iter(twofold.items()))
             self._settle(number.mark, cells[place], rows[place])
+            if number.mark != self._grid.usual_mark:
+                self._first_twofold = self._ambiguous(number, cells[place], rows[place])
+        for place, number in twofold.items():
+            if number.mark != self._mark:
+                if not self._groups_thousands:
+                    raise self._first_twofold or self._ambiguous(number, cells[place], rows[place])
+                texts[place] = number.otherwise
+        if self._first_twofold:
+            # Where every cell has three digits after a point, both readings rank alike,
+            # but 12.000 and 4.000 would pass for small counts.
+            self._only_twofold &= len(twofold) == len(texts) - texts.count("nan")
+            self._all_thousands &= all(n.plain.endswith("000") for n in twofold.values())
+            harmless = self._only_twofold and not self._all_thousands
+            is_point = self._mark == "." and not self._grid.usual_mark
+            self._doubt = None if harmless and is_point else self._first_twofold
 
     def _require_percent_signs(
         self, texts: list[str], cells: Sequence[Any], rows: RowNumbers
     ) -> None:
-        for text, cell, row in zip(texts, cells, rows, strict=True):
-            if abs(float(text)) > 1 and text_of(cell).rstrip()[-1] not in "%\uff05":
-                raise InputError(
-                    f"{self._holds(row, cell)}, but other cells of the column are percentages. "
-                    "Write a % sign in all of them or in none."
-                )
+        if not self._not_a_percentage:
+            for text, cell, row in zip(texts, cells, rows, strict=True):
+                if abs(float(text)) > 1 and text_of(cell).rstrip()[-1] not in "%\uff05":
+                    self._not_a_percentage = self._lacks_percent(row, cell)
+                    break
+        if self._has_percent and self._not_a_percentage:
+            raise self._not_a_percentage
+
+    def _lacks_percent(self, row: int, cell: Any) -> InputError:
+        return InputError(
+            f"{self._holds(row, cell)}, but other cells of the column are percentages. "
+            "Write a % sign in all of them or in none."
+        )
 
     def _holds(self, row: int, cell: Any) -> str:
         return f"{self._numbering.cell(row, self.name)} holds {quoted(cell)}"
@@ -207,6 +252,12 @@ class NumberParser:
                 f"with {option('order')}."
             )
         return InputError(f"{self._holds(row, text)}, which is not a number. {remedy}")
+
+
+def _holds_decimals(column: Column) -> bool:
+    return isinstance(next(iter(column.levels or ()), None), Decimal) and all(
+        isinstance(level, Decimal) for level in column.levels or ()
+    )
 
 
 def _without(column: Column, codes: Sequence[Any]) -> Column:

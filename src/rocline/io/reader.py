@@ -6,17 +6,18 @@ import contextlib
 import os
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from rocline.errors import InputError, option
-from rocline.io.cells import Cells
+from rocline.inputs.containers import is_instance
 from rocline.io.content import Content
 from rocline.io.formats.delimited import Delimited
 from rocline.io.formats.frame import Frame, named_columns
 from rocline.io.grid import CellRules, Grid
 from rocline.io.labels import match_label
 from rocline.io.numbers import DECIMAL_MARKS
-from rocline.io.source import Source
+from rocline.io.source import Cells, Source
 from rocline.io.spelling import label_key, text_of
 
 if TYPE_CHECKING:
@@ -56,17 +57,31 @@ def open_source(
     """
     rules = _cell_rules(decimal, na, letter_case)
     _require_known(encoding)
-    if (columns := named_columns(data)) is not None:
+    if (grid := _in_memory(data)) is not None:
         _refuse_options(sheet, encoding)
-        return Source(name or "the data", Frame(columns), rules)
-    if not isinstance(data, str | os.PathLike | bytes):
-        raise InputError(
-            f"A {type(data).__name__} cannot be read. Pass a path, a file's bytes, a pandas, "
-            "Polars or Arrow table, or a dict of columns."
-        )
-    name = name or ("" if isinstance(data, bytes) else os.fspath(data))
+        return Source(name or "the data", grid, rules)
+
+    def open_file(file: Path | bytes) -> Grid:
+        return _grid(Content(file, most_bytes, encoding), sheet)
+
+    patterns = data if isinstance(data, list | tuple) else [data]
+    if not isinstance(data, bytes):
+        if not patterns or not all(isinstance(path, str | os.PathLike) for path in patterns):
+            raise InputError(
+                f"This {type(data).__name__} cannot be read. Pass a path, a pattern or a list of "
+                "them; a file's bytes; a pandas, Polars, Arrow or DuckDB table; or a dict of "
+                "columns."
+            )
+        patterns = list(map(os.fspath, patterns))
+        name = name or ", ".join(patterns)
+        data = Path(os.path.expanduser(patterns[0]))
+        is_pattern = not os.path.exists(data) and re.search(r"[*?[]", patterns[0])
+        if len(patterns) > 1 or is_pattern or os.path.isdir(data):
+            from rocline.io.formats.parts import Parts, find_parts
+
+            return Source(name, Parts(*find_parts(patterns), open_file), rules)
     try:
-        return Source(name or "the data", _grid(Content(data, most_bytes, encoding), sheet), rules)
+        return Source(name or "the data", open_file(data), rules)
     except InputError as error:
         raise (type(error)(error.within(name).marked) if name else error) from None
 
@@ -135,6 +150,19 @@ def _refuse_options(sheet: str | None = None, encoding: str | None = None) -> No
         raise InputError(
             f"This format knows its own encoding. Leave out {option('encoding', repr(encoding))}."
         )
+
+
+def _in_memory(data: Any) -> Grid | None:
+    """The table, if `data` is one rather than a file."""
+    if (columns := named_columns(data)) is not None:
+        return Frame(columns)
+    is_arrow = is_instance(data, "pyarrow", "Table", "RecordBatch")
+    is_polars = is_instance(data, "polars", "DataFrame", "LazyFrame")
+    if not (is_arrow or is_polars or is_instance(data, "duckdb", "DuckDBPyRelation")):
+        return None
+    from rocline.io.formats.arrow_tables import ArrowTable, DuckDBRelation, PolarsFrame
+
+    return (ArrowTable if is_arrow else PolarsFrame if is_polars else DuckDBRelation)(data)
 
 
 def _grid(content: Content, sheet: str | None) -> Grid:

@@ -4,52 +4,105 @@ from __future__ import annotations
 
 import contextlib
 from collections import Counter
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from rocline.errors import InputError
 from rocline.inputs.column import Column
-from rocline.inputs.notation import written
-from rocline.io.cells import Cells
 from rocline.io.exact import joined, joined_absence
-from rocline.io.grid import SAMPLE_ROWS, Block, CellRules, EmptyTable, Grid, Row, is_blank
+from rocline.io.grid import (
+    SAMPLE_ROWS,
+    Block,
+    CellRules,
+    EmptyTable,
+    Grid,
+    Numbering,
+    RowNumbers,
+    Stored,
+    is_blank,
+)
 from rocline.io.labels import LabelCoder
 from rocline.io.limits import MOST_COLUMNS
-from rocline.io.names import find_name, placeholder
 from rocline.io.numbers import NumberParser
-from rocline.io.spelling import label_key, text_of, tidy
-from rocline.io.totals import refuse_totals
+from rocline.io.spelling import find_name, label_key, text_of, tidy
+from rocline.io.totals import TotalsCheck
 
-__all__ = ["EmptyTable", "Progress", "Source"]
+BATCH_ROWS = 1 << 19
 
 Progress = Callable[[float], object]
 _Parser = NumberParser | LabelCoder
+
+
+@dataclass(frozen=True, eq=False)
+class Cells(Mapping[str, Column]):
+    """Columns by name, which remember the rows that they came from.
+
+    Empty rows are gone, and rows with a missing value are still there.
+    """
+
+    columns: Mapping[str, Column]
+    rows: Sequence[RowNumbers]  # block by block
+    numbering: Numbering
+    notes: tuple[str, ...] = ()
+    stored: Mapping[str, Any] = field(default_factory=dict)  # Arrow arrays, in place of columns
+
+    def __getitem__(self, name: str) -> Column:
+        return self.columns[name if name in self.columns else find_name(name, list(self.columns))]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.columns
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.columns)
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    @property
+    def n_rows(self) -> int:
+        return sum(map(len, self.rows))
+
+    def row_number(self, index: int) -> int:
+        """The row of the file, as a spreadsheet numbers it, that holds the values at `index`."""
+        for numbers in self.rows:
+            if index < len(numbers):
+                return int(numbers[index])
+            index -= len(numbers)
+        raise IndexError("The index is past the last row.")
+
+    def place(self, index: int, name: str) -> str:
+        """The start of a sentence about one value: "Row 7 (data row 6), column 'age'"."""
+        return self.numbering.cell(self.row_number(index), name)
 
 
 class Source:
     """An open table. It holds no file handle, and can be read any number of times."""
 
     def __init__(self, name: str, grid: Grid, rules: CellRules) -> None:
-        if len(grid.names) > MOST_COLUMNS:
-            raise InputError(
-                f"The table has {len(grid.names):,} columns, more than the limit of "
-                f"{MOST_COLUMNS:,}. It needs a row for each case and a column for each score."
-            )
-        if not grid.estimated_rows:
+        if grid.is_empty or not grid.names:
             raise EmptyTable("The table has no rows of data.")
         self.name = name
         self.notes = grid.notes
         self.sheets = grid.sheets
         self.sheet = grid.sheet
-        self.estimated_rows = grid.estimated_rows
         self._grid = grid
         self._rules = rules
-        self._places: dict[str, int] = {}
-        self._repeated: dict[str, list[str]] = {}
         self._name_columns()
-        self.columns = tuple(self._places)
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        """Every column's name. For JSON Lines, that takes a pass over the file."""
+        if self._grid.find_late_names():
+            self._name_columns()
+        return tuple(self._places)
+
+    @property
+    def estimated_rows(self) -> int:
+        return self._grid.estimated_rows
 
     def find(self, name: str) -> str:
         """The column that a typed name means."""
@@ -63,7 +116,7 @@ class Source:
 
     def preview(self, rows: int = 10) -> list[list[str]]:
         """The first rows of data as text, up to a thousand, with a cell for each of `columns`."""
-        places = self._places.values()
+        places = [self._places[name] for name in self.columns]
         texts = [[text_of(row.cells[p]) for p in places] for row in self._grid.sample[:rows]]
         if codes := self._rules.missing_keys:
             return [["" if label_key(text) in codes else text for text in row] for row in texts]
@@ -71,7 +124,7 @@ class Source:
 
     def is_ordered(self, name: str) -> bool:
         """Whether a column holds ordered categories, which can be read as `numbers`."""
-        return self._places[self.find(name)] in self._grid.ordered
+        return self._place(name) in self._grid.ordered
 
     @property
     def previews_all(self) -> bool:
@@ -91,15 +144,19 @@ class Source:
         Given `refused`, a column with a faulty cell is left out and its error is put there.
         """
         parsers = self._parsers(numbers, labels)
-        batches = list(self._batches(parsers, progress, refused))
+        stored = [parser.name for parser in parsers if isinstance(parser, NumberParser)]
+        batches = list(self._batches(parsers, progress, refused, stored, BATCH_ROWS))
+        if not batches:
+            raise EmptyTable("The table has no rows of data.")
         columns = {}
         for parser in parsers:
-            if parser.name in batches[-1]:
-                parts = [batch[parser.name] for batch in batches]
-                if isinstance(parser, LabelCoder):
-                    columns[parser.name] = _joined_labels(parts)
-                else:
-                    columns[parser.name] = self._joined_numbers(parser, parts)
+            if parser.name in (refused or ()):
+                continue
+            if isinstance(parser, LabelCoder):
+                columns[parser.name] = _joined_labels([batch[parser.name] for batch in batches])
+                continue
+            with _refusing(parser, refused):
+                columns[parser.name] = self._joined_numbers(parser, batches)
         rows = [numbers for batch in batches for numbers in batch.rows]
         return Cells(columns, rows, self._grid.numbering, batches[-1].notes)
 
@@ -110,111 +167,146 @@ class Source:
         labels: Sequence[str] = (),
         progress: Progress | None = None,
         refused: dict[str, InputError] | None = None,
+        stored: Sequence[str] = (),
+        batch_rows: int | None = None,
     ) -> Generator[Cells, None, None]:
         """The same columns, a block of rows at a time.
 
         A label keeps its code throughout, and later batches may add levels. Each batch holds
         numbers in the type that they need, so integers in one can be followed by floats.
+        Those of the `numbers` that are named in `stored`, and that are Arrow decimals, dates or
+        times, stay so. Text files come in pieces of some megabytes, whatever `batch_rows` is.
         """
-        return self._batches(self._parsers(numbers, labels), progress, refused)
+        parsers, kept = self._parsers(numbers, labels), list(map(self.find, stored))
+        return self._batches(parsers, progress, refused, kept, batch_rows or BATCH_ROWS)
 
     def _batches(
         self,
         parsers: Sequence[_Parser],
         progress: Progress | None,
         refused: dict[str, InputError] | None,
+        stored: Collection[str],
+        size: int,
     ) -> Generator[Cells, None, None]:
-        grid = self._grid
-        coders = [parser for parser in parsers if isinstance(parser, LabelCoder)]
-        last: Sequence[Row] = ()
-        with contextlib.closing(grid.blocks(parsers)) as blocks:
+        grid, totals = self._grid, TotalsCheck(self._grid.numbering)
+        unchecked: Block | None = None
+        for parser in parsers:
+            parser.begin(grid)
+        with contextlib.closing(grid.blocks(parsers, size)) as blocks:
             for block in blocks:
                 if len(block.rows):
-                    last = block.last
-                    if block.done == 1:  # before the word "Total" is refused as not a number
-                        refuse_totals(grid, last)
-                        last = ()
-                    columns = _parse_block(parsers, block, refused)
-                    notes = tuple(note for coder in coders for note in coder.notes)
-                    yield Cells(columns, [block.rows], grid.numbering, notes)
+                    unchecked = block
+                if block.is_last and unchecked:  # before "Total" is refused as not a number
+                    totals.check_ending(unchecked)
+                    unchecked = None
+                if len(block.rows):
+                    columns, arrays = self._parsed(parsers, block, refused, stored)
+                    totals.check_sums(block, columns.values())
+                    notes = tuple(note for parser in parsers for note in parser.notes)
+                    yield Cells(columns, [block.rows], grid.numbering, notes, arrays)
                 if progress is not None:
                     progress(block.done)
-        refuse_totals(grid, last)
+        for parser in parsers:
+            with _refusing(parser, refused):
+                parser.finish()
 
-    def _joined_numbers(self, parser: NumberParser, parts: Sequence[Column]) -> Column:
-        column = joined(parts)
+    def _parsed(
+        self,
+        parsers: Sequence[_Parser],
+        block: Block,
+        refused: dict[str, InputError] | None,
+        stored: Collection[str],
+    ) -> tuple[dict[str, Column], dict[str, Any]]:
+        columns, arrays = {}, {}
+        for parser, cells in zip(parsers, block.columns, strict=True):
+            if parser.name in (refused or ()):
+                continue
+            with _refusing(parser, refused):
+                if isinstance(cells, InputError):
+                    raise cells
+                if isinstance(cells, Stored) and parser.name in stored:
+                    arrays[parser.name] = cells.without(self._rules.missing_keys)
+                else:
+                    columns[parser.name] = parser.parse(cells, block.rows)
+        return columns, arrays
+
+    def _joined_numbers(self, parser: NumberParser, batches: Sequence[Cells]) -> Column:
+        name = parser.name
+        parts = [batch[name] for batch in batches if name in batch]
+        if len(parts) < len(batches):
+            from rocline.io.formats.arrow_columns import exact_column
+
+            arrays = [batch.stored[name] for batch in batches if name in batch.stored]
+            if not parts and len({array.type for array in arrays}) == 1:
+                parts = [exact_column(arrays)]
+            else:
+                parts = [b[name] if name in b else exact_column([b.stored[name]]) for b in batches]
+        column = joined(parts, name)
         if (absent := column.missing()) is not None and absent.all():
             formulas = (
                 " If it holds formulas, open the workbook and save it, so that they have values."
             )
-            raise InputError(f"Column {parser.name!r} has no numbers.{formulas * bool(self.sheet)}")
+            raise InputError(f"Column {name!r} has no numbers.{formulas * bool(self.sheet)}")
         if parser.exceeds_floats and len(parts) > 1:
             present = column.values if absent is None else column.values[~absent]
             if column.levels is not None or len(np.unique(present)) < len(present):
                 # Numbers from different blocks may tie only because they were rounded.
                 parser.keeps_decimals = True
-                return joined([cells[parser.name] for cells in self._batches([parser], None, None)])
+                again = self._batches([parser], None, None, (), BATCH_ROWS)
+                return joined([cells[name] for cells in again], name)
         return column
+
+    def _place(self, name: str) -> int:
+        found = self.find(name)
+        return self._places[found]
 
     def _name_columns(self) -> None:
         names = [tidy(name) for name in self._grid.names]
+        if len(names) > MOST_COLUMNS:
+            raise InputError(
+                f"The table has {len(names):,} columns, more than the limit of "
+                f"{MOST_COLUMNS:,}. It needs a row for each case and a column for each score."
+            )
+        self._places: dict[str, int] = {}
+        self._repeated: dict[str, list[str]] = {}
         uses = Counter(names)
         for place, name in enumerate(names):
             if not name and is_blank([row.cells[place] for row in self._grid.sample]):
                 continue
-            unique = name or placeholder(place)
+            placeholder = f"column {place + 1}"
+            unique = name or placeholder
             while unique in self._places or uses[unique] > (unique == name):
-                unique = f"{unique} ({placeholder(place)})"
+                unique = f"{unique} ({placeholder})"
             if name and unique != name:
                 self._repeated.setdefault(name, []).append(unique)
             self._places[unique] = place
 
     def _parsers(self, numbers: Sequence[str], labels: Sequence[str]) -> list[_Parser]:
-        numbering = self._grid.numbering
-        parsers: dict[str, _Parser] = {
-            name: LabelCoder(name, self._places[name], numbering, self._rules)
-            for name in map(self.find, labels)
-        }
-        for name in map(self.find, numbers):
-            if isinstance(parsers.get(name), LabelCoder):
-                raise InputError(f"Column {name!r} is named for two parts. Choose one for each.")
-            parsers[name] = NumberParser(
-                name, self._places[name], numbering, self._rules, self._usual_mark
-            )
+        parsers: dict[str, _Parser] = {}
+        for kind, names in ((LabelCoder, labels), (NumberParser, numbers)):
+            for name in map(self.find, names):
+                if name in parsers and not isinstance(parsers[name], kind):
+                    raise InputError(
+                        f"Column {name!r} is named for two parts. Choose one for each."
+                    )
+                parsers[name] = kind(name, self._places[name], self._grid.numbering, self._rules)
         if not parsers:
             raise InputError("No column was named. Name at least one to read.")
         return list(parsers.values())
 
-    @cached_property
-    def _usual_mark(self) -> str:
-        """The decimal mark that the first rows show or the format implies, if just one."""
-        if self._grid.implies_decimal_point:
-            return "."
-        cells = (cell for row in self._grid.sample[:100] for cell in row.cells[:100])
-        numbers = filter(None, (written(cell) for cell in cells if isinstance(cell, str)))
-        marks = {number.mark for number in numbers if number.mark and not number.otherwise}
-        return marks.pop() if len(marks) == 1 else ""
 
-
-def _parse_block(
-    parsers: Sequence[_Parser], block: Block, refused: dict[str, InputError] | None
-) -> dict[str, Column]:
-    columns = {}
-    for parser, cells in zip(parsers, block.columns, strict=True):
-        try:
-            if isinstance(cells, InputError):
-                raise cells
-            if parser.name not in (refused or ()):
-                columns[parser.name] = parser.parse(cells, block.rows)
-        except InputError as error:
-            if refused is None:
-                raise
-            refused[parser.name] = error
-    return columns
+@contextlib.contextmanager
+def _refusing(parser: _Parser, refused: dict[str, InputError] | None) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if refused is None:
+            raise
+        refused.setdefault(parser.name, error)
 
 
 def _joined_labels(parts: Sequence[Column]) -> Column:
     levels = list(parts[-1].levels or ())
-    if any(isinstance(level, str) for level in levels):
-        levels = list(map(str, levels))  # of one type, so that they can be sorted
+    if any(isinstance(level, str) for level in levels):  # of one type, so that they can be sorted
+        levels = [level if isinstance(level, str) else str(level) for level in levels]
     return Column(np.concatenate([part.values for part in parts]), joined_absence(parts), levels)

@@ -1,12 +1,20 @@
-"""What a cell means, however it is spelled."""
+"""What a cell or a typed name means, however it is spelled."""
 
 from __future__ import annotations
 
+import datetime
 import re
 import unicodedata
+from collections.abc import Sequence
 from decimal import Decimal
 
 import numpy as np
+
+from rocline.errors import InputError
+from rocline.inputs.notation import unwrapped
+from rocline.phrasing import listed
+
+NAMES_LISTED = 30
 
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 _MISSING = frozenset({"", ".", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "\\n"})
@@ -28,8 +36,12 @@ def text_of(cell: object) -> str:
         return ""
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
-    if isinstance(cell, np.datetime64):
-        return str(np.datetime_as_string(cell, "auto"))
+    if isinstance(cell, datetime.datetime | np.datetime64):
+        # As the clock on the wall shows it, and to the same precision from every format.
+        clock = cell.replace(tzinfo=None) if isinstance(cell, datetime.datetime) else cell
+        return str(np.datetime_as_string(np.datetime64(clock), "auto")).replace("T", " ")
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
     return str(cell)
 
 
@@ -53,7 +65,7 @@ def words(name: str) -> list[str]:
 
 def is_missing_label(text: str) -> bool:
     """Databases write NULL in capitals; "null" and "None" can be classes."""
-    spelled = folded(text)
+    spelled = folded(unwrapped(text))
     return spelled in _MISSING or bool(_NAN.fullmatch(spelled)) or text.strip() == "NULL"
 
 
@@ -67,7 +79,7 @@ def is_spreadsheet_error(text: str) -> bool:
 
 def label_key(text: str) -> int | float | str:
     """What all spellings of a label share: 1 for "1.0", and "yes" for " Yes"."""
-    spelled = folded(text)
+    spelled = folded(unwrapped(text))
     if _WHOLE.fullmatch(spelled):
         number = Decimal(spelled.replace(",", "."))
         return int(number) if number == int(number) else float(number)
@@ -86,3 +98,26 @@ def quoted(cell: object) -> str:
     """A cell as it reads in a message."""
     text = text_of(cell).strip()
     return repr(text if len(text) <= 40 else text[:40] + "...")
+
+
+def find_name(typed: str, names: Sequence[str], noun: str = "column") -> str:
+    """The one of `names` that `typed` means, whatever its case, spaces and composition."""
+    if typed in names:
+        return typed
+    for form in (tidy, folded):
+        wanted = form(typed)
+        matches = [name for name in names if form(name) == wanted]
+        if len(matches) > 1:
+            raise InputError(f"{typed!r} could be {listed(matches)}. Type one of them exactly.")
+        if matches:
+            return matches[0]
+    import difflib
+
+    by_words = {" ".join(words(name)): name for name in names}
+    wanted = " ".join(words(typed))
+    near = difflib.get_close_matches(wanted, by_words, n=1)
+    near = near or [spelled for spelled in by_words if wanted and spelled.startswith(wanted)]
+    hint = f" Did you mean {by_words[near[0]]!r}?" if near else ""
+    raise InputError(
+        f"There is no {noun} {typed!r}.{hint} The {noun}s are {listed(names, NAMES_LISTED)}."
+    )

@@ -14,8 +14,8 @@ from rocline.inputs.column import Column
 from rocline.inputs.containers import to_column
 from rocline.io.exact import WHOLE_FLOATS_END
 from rocline.io.layout.summaries import describe_columns
-from rocline.io.names import find_name
 from rocline.io.source import Source
+from rocline.io.spelling import find_name
 from rocline.results import Table
 
 # Fixed-width text is quick to compare, but every cell takes the room of the longest.

@@ -11,6 +11,7 @@ from rocline.errors import InputError, option
 from rocline.inputs.containers import is_instance, to_column
 from rocline.inputs.sample import Missing
 from rocline.inputs.scores import Direction, to_scores
+from rocline.io.reader import DecimalMark, LetterCase, Source, open_source
 from rocline.measures.criteria import Criterion, Youden, to_criterion
 from rocline.ranking.counts import Counts
 from rocline.streaming.batches import read_batches
@@ -39,6 +40,11 @@ def scan(
     sample_weight: str | None = None,
     frequency: str | None = None,
     missing: Missing = "raise",
+    decimal: DecimalMark | None = None,
+    encoding: str | None = None,
+    na: Sequence[object] = (),
+    letter_case: LetterCase | None = None,
+    sheet: str | None = None,
     cutoffs: Sequence[Mapping[str, Any]] = (),
     memory: int | str = "1GB",
     spill_dir: Folder = None,
@@ -47,10 +53,11 @@ def scan(
     """The exact AUC, KS, average precision, interval and cutoff of any number of rows.
 
     Args:
-        source: Paths or patterns of Parquet or CSV files, a Polars LazyFrame, a DuckDB relation
-            or a PySpark DataFrame.
+        source: Whatever `read` takes, such as a folder of Parquet files, a Polars LazyFrame or a
+            DuckDB relation; or a PySpark DataFrame.
         label, score, sample_weight, frequency: Names of columns.
         pos_label, neg_label, against_rest, ignore_label, direction, order, missing: As for `roc`.
+        decimal, encoding, na, letter_case, sheet: As for `read`; not for Spark.
         cutoffs: Cutoffs to find besides Youden's, each as the keywords of `Roc.cutoff`.
         memory: The most that the process, or each Spark task, should take: bytes or "2GB".
         spill_dir: Where sorted scores wait between the two passes; by default, the system's
@@ -75,12 +82,17 @@ def scan(
     criteria = _to_criteria(cutoffs)
     report = progress or (lambda _: None)
 
+    reading: dict[str, Any] = {"decimal": decimal, "encoding": encoding, "na": na}
+    reading |= {"letter_case": letter_case, "sheet": sheet}
     if is_instance(source, "pyspark.sql", "DataFrame"):
+        if given := [name for name, value in reading.items() if value not in (None, (), [])]:
+            raise InputError(f"{option(given[0])} does not apply to Spark. Clean the column there.")
         from rocline.streaming.spark import scan_spark
 
         metrics, ledger = scan_spark(source, job, criteria, report)
     else:
-        with contextlib.closing(read_batches(source, job)) as batches:
+        table = source if isinstance(source, Source) else open_source(source, **reading)
+        with contextlib.closing(read_batches(table, job)) as batches:
             metrics, ledger = scan_batches(batches, job, criteria, spill_dir, report)
 
     classes = ledger.classes(job.rules.choice)

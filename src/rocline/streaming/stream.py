@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rocline.errors import InputError, option
@@ -55,6 +55,7 @@ class Batch(NamedTuple):
     place: str | None = None  # the file or partition, whose rows are counted from 0
     share_read: float | None = None  # of the whole source, once this batch is in
     notes: tuple[str, ...] = ()
+    locate: Callable[[int], str] | None = None  # says where a row of the batch is, in words
 
 
 class Stream:
@@ -113,7 +114,9 @@ class Stream:
         if rows.first_missing:
             name, row = rows.first_missing
             where = f" of {batch.place}" if batch.place else ""
-            first = f"{name.replace('The', 'the', 1)}, at row {row}{where} (counting from 0)"
+            at = f"row {row}{where} (counting from 0)"
+            at = batch.locate(row - first_row) if batch.locate else at
+            first = f"{name.replace('The', 'the', 1)}, at {at}"
             ledger = dataclasses.replace(ledger, first_missing=first)
         if batch.notes:
             ledger = dataclasses.replace(ledger, reader_notes=batch.notes)

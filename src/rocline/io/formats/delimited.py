@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import contextlib
-import csv
+import importlib.util
 import io
 import itertools
 import re
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rocline.errors import InputError
 from rocline.inputs.notation import is_number
 from rocline.io.content import Content, decoded
 from rocline.io.grid import (
-    LAST_ROWS,
     SAMPLE_ROWS,
     Block,
     EmptyTable,
@@ -38,15 +37,27 @@ _SEPARATORS = "\t;,|"
 ARROW_PAYS_FROM = 1_000_000
 # A line that tells Excel the separator, or a code fence that was copied along with the table.
 _MARKUP = re.compile(r"sep=.?|```\w*")
-_TAIL = 1 << 16
 _NUMERAL = re.compile(r"\s*[+.-]?\d")
 _QUOTED = re.compile(rb'"[^"]*"')
 _FILLED_LINE = re.compile(rb"[^\s,;|].*\n")
 
 
+def _own_csv_module() -> Any:
+    """A second instance of the parser behind `csv`, whose limit on a cell's size is ours alone."""
+    spec = importlib.util.find_spec("_csv")
+    assert spec
+    assert spec.loader
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(4 * LONGEST_ROW)
+    return module
+
+
+_csv = _own_csv_module()
+
+
 class Delimited(Grid):
     def __init__(self, content: Content) -> None:
-        csv.field_size_limit(max(csv.field_size_limit(), 4 * LONGEST_ROW))
         self._content = content
         text, done = _beginning(content)
         self._separator = _find_separator(text)
@@ -70,7 +81,7 @@ class Delimited(Grid):
         lines = round(text.count("\n") / done) - header.first_data_row + 1
         self.estimated_rows = len(data) if whole else max(lines, len(data))
 
-    def blocks(self, wanted: Sequence[Wanted]) -> Generator[Block, None, None]:
+    def blocks(self, wanted: Sequence[Wanted], size: int) -> Generator[Block, None, None]:
         rows_before, unfinished = 0, b""
         with contextlib.closing(self._content.pieces()) as pieces:
             for piece, done in pieces:
@@ -114,31 +125,26 @@ class Delimited(Grid):
     def _read_regular(
         self, piece: bytes, rows_before: int, wanted: Sequence[Wanted], done: float
     ) -> tuple[Block, int, bytes] | None:
-        from rocline.io.formats.delimited_arrow import read_regular
+        from rocline.io.formats.delimited_arrow import read_regular, rows_of
 
         found = read_regular(piece, self._separator, len(self.names), wanted)
         if found is None:
             return None
         first = rows_before + 1
         rows = range(first, first + found.n_rows) if found.kept is None else found.kept + first
-        ending = [] if found.rest else self._last_rows(piece)
-        last = list(map(Row, map(int, rows[len(rows) - len(ending) :]), ending))
-        return Block(rows, found.columns, last, done), found.n_rows, found.rest
 
-    def _last_rows(self, piece: bytes) -> list[Sequence[str]]:
-        """For a piece in which every row is one line."""
-        filler = f'{self._separator} \t"\n'.encode()
-        tail = piece[-_TAIL:] if len(piece[-_TAIL:].rstrip(filler)) > _TAIL // 2 else piece
-        end = tail.find(b"\n", len(tail.rstrip(filler)))
-        lines = tail[:end].rsplit(b"\n", LAST_ROWS)[0 if tail is piece else 1 :][-LAST_ROWS:]
-        text = b"\n".join(lines).decode(errors="replace")
-        return [row.cells[: len(self.names)] for row in _filled_rows(text, self._separator)]
+        def whole_rows(indices: Sequence[int]) -> list[Sequence[str]]:
+            text = rows_of(piece, [rows[i] - first for i in indices]).decode(errors="replace")
+            return list(_reader(io.StringIO(text, newline="\n"), self._separator))
+
+        is_last = done == 1 and not found.rest
+        return Block(rows, found.columns, whole_rows, done, is_last), found.n_rows, found.rest
 
     def _require_sound_quotes(self, lines: list[str], number: int) -> None:
         """Two stray quotation marks would otherwise hide all the rows between them in one cell."""
         try:
             list(_reader(lines, self._separator, strict=True))
-        except csv.Error:
+        except _csv.Error:
             raise InputError(
                 f"A quotation mark in {self.numbering.place(number)} is not closed at the end of "
                 "its cell. Close it or remove it."
@@ -186,10 +192,10 @@ def _beginning(content: Content) -> tuple[str, float]:
 
 def _reader(lines: Sequence[str] | io.StringIO, separator: str, *, strict: bool = False) -> Reader:
     if separator == " ":
-        return csv.reader(
+        return _csv.reader(
             (line.rstrip(" \n") + "\n" for line in lines), delimiter=" ", skipinitialspace=True
         )
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    return _csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _is_filled(cells: Sequence[str]) -> bool:
@@ -206,16 +212,17 @@ def _filled_rows(text: str, separator: str) -> Iterator[Row]:
 def _find_separator(text: str) -> str:
     """The one that cuts most rows into the same number of cells and leaves numbers standing."""
 
-    def merit(separator: str) -> tuple[bool, bool, int]:
+    def merit(separator: str) -> tuple[bool, bool, int, int]:
         rows = [row.cells for row in itertools.islice(_filled_rows(text, separator), TOP_ROWS)]
         widths = Counter(len(cells) for cells in rows if len(cells) > 1)
         width, count = widths.most_common(1)[0] if widths else (0, 0)
         usual = [cells[:50] for cells in rows if len(cells) == width]
-        has_numbers = any(is_number(cell) for cells in usual[-10:] for cell in cells)
+        # A title or header may hold commas, and so counts for less than the numbers do.
+        numbers = sum(len(cell) for cells in usual[-10:] for cell in cells if is_number(cell))
         has_names = any(not any(map(_NUMERAL.match, cells)) for cells in usual[:10])
-        return 2 * count > len(rows) and has_numbers, has_names, count
+        return 2 * count > len(rows) and numbers > 0, has_names, numbers, count
 
     merits = {separator: merit(separator) for separator in _SEPARATORS if separator in text}
-    if not any(count for _, _, count in merits.values()):
+    if not any(count for *_, count in merits.values()):
         return " " if merit(" ")[0] else ","
     return max(merits, key=merits.__getitem__)

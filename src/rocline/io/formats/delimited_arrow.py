@@ -16,9 +16,9 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from rocline.inputs.column import Column
-from rocline.io.arrow import to_coded, to_typed
 from rocline.io.exact import SMALLEST_FULL_FLOAT, WHOLE_FLOATS_END
-from rocline.io.grid import Coded, Plain, Wanted
+from rocline.io.formats.arrow_columns import to_coded, to_typed
+from rocline.io.grid import Coded, Notation, Wanted
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())
 _TAIL = 4096
@@ -54,6 +54,17 @@ def read_regular(
     return found and found._replace(rest=piece[match.end() :])
 
 
+def rows_of(piece: bytes, indices: Sequence[int]) -> bytes:
+    """The text of some rows of a piece that `read_regular` has read."""
+    text = np.frombuffer(piece, np.uint8)
+    ends = np.flatnonzero(text == ord("\n"))
+    if b'"' in piece:
+        outside = np.searchsorted(np.flatnonzero(text == ord('"')), ends) % 2 == 0
+        ends = ends[outside] if max(indices, default=0) < outside.sum() else ends
+    starts = np.r_[0, ends + 1]
+    return b"".join(piece[starts[index] : starts[index + 1]] for index in indices)
+
+
 class _Table(NamedTuple):
     text: bytes
     separator: str
@@ -61,7 +72,7 @@ class _Table(NamedTuple):
     spans_lines: bool = False
 
     def read(self, wanted: Sequence[Wanted]) -> Regular | None:
-        plain = {column.place: form for column in wanted if (form := column.plain) is not None}
+        plain = {column.place: form for column in wanted if (form := column.notation) is not None}
         places = [column.place for column in wanted]
         found = self._columns(places, plain) or (self._columns(places, {}) if plain else None)
         if found is None:
@@ -82,7 +93,7 @@ class _Table(NamedTuple):
         kept = np.delete(np.arange(n_rows), empty)
         return Regular([column.take(kept) for column in columns], n_rows, kept, b"")
 
-    def _columns(self, places: Sequence[int], plain: dict[int, Plain]) -> dict[int, Any] | None:
+    def _columns(self, places: Sequence[int], plain: dict[int, Notation]) -> dict[int, Any] | None:
         mark = next((form.mark for form in plain.values() if form.mark), ".")
         # Arrow would take 0x10 for an integer.
         has_x = any(not form.mark for form in plain.values()) and self._has_hexadecimal()

@@ -1,4 +1,4 @@
-"""Tables in memory: pandas, Polars and Arrow frames, and mappings of columns."""
+"""Tables in memory: pandas frames and mappings of columns."""
 
 from __future__ import annotations
 
@@ -12,11 +12,10 @@ from rocline.errors import InputError
 from rocline.inputs.column import Column
 from rocline.inputs.containers import is_instance, require_same_row_order, to_column
 from rocline.io.grid import (
-    LAST_ROWS,
+    FROM_ZERO,
     SAMPLE_ROWS,
     Block,
     Grid,
-    Numbering,
     RawColumn,
     Row,
     Wanted,
@@ -27,23 +26,19 @@ from rocline.results import Table
 
 
 def named_columns(data: object) -> list[tuple[Any, Any]] | None:
-    """The names and columns of a table in memory, or None if `data` is no such thing."""
+    """The names and columns of such a table, or None if `data` is not one."""
     table: Any = data
     if isinstance(table, Table):
         return [(name, table[name]) for name in table.columns]
     if isinstance(table, Mapping) or is_instance(table, "pandas", "DataFrame"):
         return list(table.items())
-    if is_instance(table, "polars", "DataFrame"):
-        return list(table.to_dict().items())
-    if is_instance(table, "pyarrow", "Table", "RecordBatch"):
-        return list(zip(table.column_names, table.columns, strict=True))
     return None
 
 
 class Frame(Grid):
     """A column is converted only when it is wanted, so the others may hold anything."""
 
-    numbering = Numbering(remark=" (counting from 0)")
+    numbering = FROM_ZERO
 
     def __init__(self, columns: Sequence[tuple[Any, Any]]) -> None:
         self.names = [
@@ -68,17 +63,15 @@ class Frame(Grid):
 
     @cached_property
     def sample(self) -> Sequence[Row]:  # type: ignore[override]
-        return self._rows(0, SAMPLE_ROWS)
+        return list(map(Row, range(SAMPLE_ROWS), self._rows(range(SAMPLE_ROWS))))
 
     @cached_property
     def ordered(self) -> frozenset[int]:  # type: ignore[override]
         firsts = (self._part(place, 0, 1) for place in range(len(self.names)))
         return frozenset(place for place, first in enumerate(firsts) if is_rated(first))
 
-    def blocks(self, wanted: Sequence[Wanted]) -> Generator[Block, None, None]:
-        size = self.estimated_rows
-        columns = list(map(self._whole, wanted))
-        yield Block(range(size), columns, self._rows(max(size - LAST_ROWS, 0), size), 1.0)
+    def blocks(self, wanted: Sequence[Wanted], size: int) -> Generator[Block, None, None]:
+        yield Block(range(self.estimated_rows), list(map(self._whole, wanted)), self._rows, 1, True)
 
     def _whole(self, column: Wanted) -> RawColumn:
         try:
@@ -86,9 +79,11 @@ class Frame(Grid):
         except InputError as error:
             return error
 
-    def _rows(self, start: int, stop: int) -> list[Row]:
-        columns = [cells_of(self._part(place, start, stop)) for place in range(len(self.names))]
-        return [Row(n, cells) for n, cells in enumerate(zip(*columns, strict=True), start)]
+    def _rows(self, indices: Sequence[int]) -> list[Sequence[Any]]:
+        """For consecutive `indices`."""
+        start, stop = (indices[0], indices[-1] + 1) if indices else (0, 0)
+        parts = (self._part(place, start, stop) for place in range(len(self.names)))
+        return list(zip(*map(cells_of, parts), strict=True))
 
     def _part(self, place: int, start: int, stop: int) -> Column:
         cells, rows = self._columns[place], np.arange(start, min(stop, self.estimated_rows))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import json
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from rocline.errors import InputError
@@ -37,20 +38,33 @@ class Records(Grid):
         self.numbering = Numbering("record" if is_array else "line")
         with contextlib.closing(self._batches()) as batches:
             numbers, records, done = next((batch for batch in batches if batch[0]), ([], [], 1.0))
-        self.names = list(dict.fromkeys(key for record in records for key in record))
-        self.sample = [
-            Row(number, [record.get(name) for name in self.names])
-            for number, record in zip(numbers[:SAMPLE_ROWS], records, strict=False)
-        ]
+        self._first = list(zip(numbers[:SAMPLE_ROWS], records, strict=False))
+        self._names_are_all = done == 1
+        self._set_names(dict.fromkeys(key for record in records for key in record))
         self.estimated_rows = round(len(records) / done)
 
-    def blocks(self, wanted: Sequence[Wanted]) -> Generator[Block, None, None]:
+    def find_late_names(self) -> bool:
+        names, n_known = dict.fromkeys(self.names), len(self.names)
+        if not self._names_are_all:
+            for _, records, _ in self._batches():
+                names |= dict.fromkeys(key for record in records for key in record)
+            self._set_names(names)
+            self._names_are_all = True
+        return len(names) > n_known
+
+    def _set_names(self, names: Iterable[str]) -> None:
+        self.names = list(names)
+        self.sample = [Row(n, list(map(record.get, self.names))) for n, record in self._first]
+
+    def blocks(self, wanted: Sequence[Wanted], size: int) -> Generator[Block, None, None]:
         names = [self.names[column.place] for column in wanted]
         with contextlib.closing(self._batches()) as batches:
             for numbers, records, done in batches:
                 columns = [[record.get(name) for record in records] for name in names]
-                last = [[record.get(name) for name in self.names] for record in records[-1:]]
-                yield Block(numbers, columns, list(map(Row, numbers[-1:], last)), done)
+                yield Block(numbers, columns, partial(self._whole_rows, records), done, done == 1)
+
+    def _whole_rows(self, records: Sequence[Any], indices: Sequence[int]) -> list[Sequence[Any]]:
+        return [list(map(records[index].get, self.names)) for index in indices]
 
     def _batches(self) -> Generator[_Records, None, None]:
         if self._array is not None:

@@ -4,46 +4,69 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Generator, Iterator, Sequence
-from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
-from rocline.errors import InputError
-from rocline.io.arrow import is_typed, to_coded, to_typed
+from rocline.errors import InputError, option
 from rocline.io.content import Content
-from rocline.io.grid import SAMPLE_ROWS, Block, Grid, RawColumn, Row, Wanted
+from rocline.io.formats.arrow_tables import ArrowGrid, Batches
+from rocline.io.grid import SAMPLE_ROWS, Block, Wanted
 
-BATCH_ROWS = 1 << 19
+# With a buffer, pages are read as they are needed, however large a row group is.
 _BUFFER = 1 << 20
+_LOOK_UP_ROWS = 16 * SAMPLE_ROWS
 
 
-class Parquet(Grid):
+class Parquet(ArrowGrid):
     def __init__(self, content: Content) -> None:
         self._stored = content.stored
+        self._metadata = None
         with self._opened() as file:
-            self.names = file.schema_arrow.names
-            self.estimated_rows = file.metadata.num_rows
+            self._metadata, schema = file.metadata, file.schema_arrow
+            groups = list(map(file.metadata.row_group, range(file.num_row_groups)))
+        self.names, self.types = schema.names, schema.types
+        self._group_sizes = [group.num_rows for group in groups]
+        self.estimated_rows = sum(self._group_sizes)
         if len(set(self.names)) < len(self.names):
             raise InputError("Several columns have the same name. Rename them and export again.")
+        if self.ordered:
+            # Without a stored dictionary, Arrow calls categories ordered as it first meets them.
+            chunks = (g.column(i) for g in groups if g.num_rows for i in range(g.num_columns))
+            lost = {chunk.path_in_schema for chunk in chunks if not chunk.has_dictionary_page}
+            self.ordered = frozenset(p for p in self.ordered if self.names[p] not in lost)
 
-    @cached_property
-    def sample(self) -> Sequence[Row]:  # type: ignore[override]
-        with self._opened() as file:
-            columns = map(_cells, next(file.iter_batches(SAMPLE_ROWS)).columns)
-            return [Row(n, cells) for n, cells in enumerate(zip(*columns, strict=True), 1)]
+    def blocks(self, wanted: Sequence[Wanted], size: int) -> Generator[Block, None, None]:
+        for column in wanted:
+            was_ordered = getattr(self.types[column.place], "ordered", False)
+            if was_ordered and column.place not in self.ordered and column.notation is not None:
+                raise InputError(
+                    f"The file does not keep the order of the categories in {column.name!r}. "
+                    f"List them from the lowest score to the highest with {option('order')}."
+                )
+        return super().blocks(wanted, size)
 
-    def blocks(self, wanted: Sequence[Wanted]) -> Generator[Block, None, None]:
-        names = [self.names[column.place] for column in wanted]
-        rows_before = 0
+    def _batches(self, places: Sequence[int], size: int) -> Batches:
+        names = [self.names[place] for place in places]
         with self._opened() as file:
-            for batch in file.iter_batches(BATCH_ROWS, columns=names):
-                rows = range(rows_before + 1, rows_before + len(batch) + 1)
-                rows_before += len(batch)
-                columns = [_column(name, batch.column(name)) for name in names]
-                yield Block(rows, columns, (), rows_before / self.estimated_rows)
+            for batch in file.iter_batches(size, columns=names):
+                yield [batch.column(name) for name in names]
+
+    def _cells_at(self, place: int, rows: Sequence[int]) -> Sequence[Any]:
+        cells: list[Any] = []
+        group, start = 0, 0
+        while start + self._group_sizes[group] <= rows[0]:
+            group, start = group + 1, start + self._group_sizes[group]
+        with self._opened() as file:
+            groups = range(group, len(self._group_sizes))
+            for batch in file.iter_batches(_LOOK_UP_ROWS, groups, [self.names[place]]):
+                within = [row - start for row in rows if 0 <= row - start < len(batch)]
+                column = batch.column(0)
+                cells += [column[row].as_py() for row in within]
+                if (start := start + len(batch)) > rows[-1]:
+                    break
+        return cells
 
     @contextlib.contextmanager
     def _opened(self) -> Iterator[ParquetFile]:
@@ -54,32 +77,15 @@ class Parquet(Grid):
                 if isinstance(stored, bytes)
                 else pa.OSFile(str(stored)) as file
             ):
-                yield ParquetFile(file, buffer_size=_BUFFER, pre_buffer=False)
+                yield ParquetFile(
+                    file,
+                    metadata=self._metadata,
+                    buffer_size=_BUFFER,
+                    pre_buffer=False,
+                    page_checksum_verification=True,
+                )
         except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
             cause = str(error).partition("\n")[0]
             raise InputError(
                 f"The Parquet file is damaged or cut short. Export it again. ({cause})"
             ) from None
-
-
-def _column(name: str, cells: pa.Array) -> RawColumn:
-    if is_typed(cells.type):
-        return to_typed(cells)
-    if pa.types.is_nested(cells.type):
-        raise InputError(f"Column {name!r} has type {cells.type}, not one value in each row.")
-    if pa.types.is_dictionary(cells.type):
-        return to_coded(cells)
-    if cells.type in (pa.string(), pa.large_string(), pa.string_view()):
-        return to_coded(cells.dictionary_encode())
-    return _cells(cells)
-
-
-def _cells(cells: pa.Array) -> list[Any]:
-    if pa.types.is_nested(cells.type):
-        return [f"<{cells.type}>"] * len(cells)
-    if pa.types.is_floating(cells.type) and cells.type != pa.float64():
-        # Through text, a 32-bit 0.1 does not show as 0.10000000149.
-        return list(to_typed(cells).values.astype(np.str_).astype(np.float64).tolist())
-    if pa.types.is_temporal(cells.type):  # as Python values, nanoseconds would need pandas
-        cells = cells.cast(pa.string())
-    return list(cells.to_pylist())

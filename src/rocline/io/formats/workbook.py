@@ -28,8 +28,7 @@ from rocline.io.grid import (
 )
 from rocline.io.header import TOP_ROWS, find_header
 from rocline.io.limits import LARGEST_WORKBOOK, MOST_SHEET_CELLS
-from rocline.io.names import find_name
-from rocline.io.spelling import text_of
+from rocline.io.spelling import find_name, text_of
 from rocline.phrasing import listed
 
 _BATCH_ROWS = 1 << 16
@@ -63,7 +62,7 @@ class Workbook(Grid):
         if sheet is None and (others := [name for name in self.sheets if name != chosen.name]):
             self.notes = (f"Read the sheet {chosen.name!r}, not {listed(others)}.", *self.notes)
 
-    def blocks(self, wanted: Sequence[Wanted]) -> Generator[Block, None, None]:
+    def blocks(self, wanted: Sequence[Wanted], size: int) -> Generator[Block, None, None]:
         for start in range(0, len(self._rows), _BATCH_ROWS):
             numbers, rows = zip(*self._rows[start : start + _BATCH_ROWS], strict=True)
             yield block_of(numbers, rows, wanted, (start + len(rows)) / len(self._rows))

@@ -12,8 +12,8 @@ from rocline.errors import InputError, option
 from rocline.inputs import labels
 from rocline.inputs.column import Column
 from rocline.inputs.weights import to_amounts
-from rocline.io.cells import Cells
 from rocline.io.labels import match_label
+from rocline.io.source import Cells
 from rocline.io.spelling import quoted, text_of
 from rocline.io.totals import may_summarise, says_total, totals_refusal
 from rocline.phrasing import listed

@@ -11,9 +11,8 @@ from rocline.errors import InputError, option
 from rocline.inputs.notation import written
 from rocline.io.grid import SAMPLE_ROWS
 from rocline.io.layout.summaries import LABEL_WORDS, SCORE_WORDS, ColumnSummary, describe_columns
-from rocline.io.names import NAMES_LISTED
 from rocline.io.source import Source
-from rocline.io.spelling import words
+from rocline.io.spelling import NAMES_LISTED, words
 from rocline.phrasing import listed
 
 __all__ = ["Layout", "UnclearLayout", "announced_parts", "choose_layout", "describe_columns"]
