@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rocline.errors import InputError
+from rocline.errors import InputError, option
 from rocline.inference.bounds import Share, effective_size
 from rocline.inference.influence import StepValues, class_totals, covariance
 from rocline.inference.variance import above_rounding, kish_size
@@ -142,7 +142,8 @@ def to_design(counts: Counts, least: int = 2) -> Design:
     if counts.n_pos is None or counts.n_neg is None:
         raise InputError(
             "A curve from points has no cases, so its uncertainty is unknown. "
-            "Build it from the rows, or from the counts at each grade."
+            f"Give its numbers of positives and negatives, as {option('n_pos')} and "
+            f"{option('n_neg')}."
         )
     if not counts.exact and counts.squares is None:
         raise InputError(

@@ -208,6 +208,8 @@ def _from_rows(
     tables: Sequence[Counts], corners: Sequence[NDArray[np.intp]]
 ) -> tuple[list[_Urn], list[_Cells]]:
     rows = tables[0].rows
+    if tables[0].scores is None:
+        raise InputError("A curve from points has no cases to resample. Use the default method.")
     if rows is None:
         raise InputError(
             "Resampling weighted cases needs the rows, and this curve kept only their totals. "

@@ -10,9 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from rocline.errors import InputError, option
 from rocline.inputs.containers import require_same_row_order, to_column
+from rocline.inputs.notation import written
 from rocline.inputs.scores import to_scores
-from rocline.inputs.typed import DECIMALS, typed_rates
-from rocline.phrasing import counted
+from rocline.inputs.typed import DECIMALS, typed_rate, typed_rates
+from rocline.phrasing import counted, fixed
+
+MOST_CASES = 10**15
 
 
 class Points(NamedTuple):
@@ -21,6 +24,8 @@ class Points(NamedTuple):
     fpr: NDArray[np.float64]
     tpr: NDArray[np.float64]
     notes: tuple[str, ...]
+    places: NDArray[np.intp]  # of each point among those given; -1 for an added corner
+    n_given: int
 
 
 def to_points(fpr: Any, tpr: Any, *, percent: bool = False, specificity: bool = False) -> Points:
@@ -38,7 +43,7 @@ def to_points(fpr: Any, tpr: Any, *, percent: bool = False, specificity: bool = 
     if specificity:
         x = complement(x)
 
-    notes = []
+    notes, n_given, order = [], len(x), np.arange(len(x))
     if percent and max(x.max(), y.max()) <= 0.01 and not specificity:
         notes.append("Every value is at most 1%. If these are fractions, do not ask for percent.")
     if (np.diff(x) < 0).any() or (np.diff(y) < 0).any():
@@ -49,16 +54,37 @@ def to_points(fpr: Any, tpr: Any, *, percent: bool = False, specificity: bool = 
     new = np.r_[True, (np.diff(x) > 0) | (np.diff(y) > 0)]
     if not new.all():
         notes.append(f"Left out {counted(np.count_nonzero(~new), 'repeated point')}.")
-        x, y = x[new], y[new]
+        x, y, order = x[new], y[new], order[new]
     start = [0.0] if x[0] or y[0] else []
     end = [1.0] if x[-1] < 1 or y[-1] < 1 else []
     if start or end:
         corners = " and ".join(f"({corner:g}, {corner:g})" for corner in start + end)
         added = float(len(start) * x[0] * y[0] + len(end) * (1 - x[-1]) * (1 + y[-1])) / 2
         notes.append(
-            f"Added {corners}, joined by straight lines that give {added:.4f} of the area."
+            f"Added {corners}, joined by straight lines that give {fixed(added, 4)} of the area."
         )
-    return Points(np.r_[start, x, end], np.r_[start, y, end], tuple(notes))
+    places = np.pad(order, (len(start), len(end)), constant_values=-1)
+    return Points(np.r_[start, x, end], np.r_[start, y, end], tuple(notes), places, n_given)
+
+
+def one_rate(text: str, name: str, *, percent: bool = False, flip: bool = False) -> float:
+    """One typed rate from 0 to 1, such as "0.12", "0,12" or "12%"; with `flip`, 1 minus it."""
+    rate = typed_rate(text, name, percent) + 0.0
+    if not 0 <= rate <= 1:
+        raise InputError(f"{name} is {text.strip()}, outside 0 to 1. Write it like 0.12 or 12%.")
+    return float(complement(np.array([rate]))[0]) if flip else rate
+
+
+def typed_cases(text: str, name: str) -> int | None:
+    """A typed number of cases, such as "1200" or "1,200"; None if there is no text."""
+    if not text.strip():
+        return None
+    number = written(text)
+    # No count has decimals, so a mark before three digits sets off thousands.
+    digits = number and (number.otherwise or number.plain)
+    if not digits or not digits.isdecimal() or not 2 <= int(digits) <= MOST_CASES:
+        raise InputError(f"{name} is {text[:40]!r}. Give a whole number, of at least 2 cases.")
+    return int(digits)
 
 
 def rates_in_range(data: Any, name: str, *, percent: bool = False) -> NDArray[np.float64]:

@@ -22,9 +22,9 @@ from rocline.measures.criteria import prevalence_needed
 from rocline.measures.precision import precision_recall
 from rocline.measures.shape import equal_error_rate
 from rocline.measures.thinning import visible_points, with_extremes
-from rocline.phrasing import level_text, listed, percent
+from rocline.phrasing import fixed, level_text, listed, percent
 from rocline.plotting import scales
-from rocline.plotting.marks import Marked, caption, mark, remove_captions
+from rocline.plotting.marks import Marked, caption, given_points, mark, remove_captions
 from rocline.plotting.style import (
     as_text,
     axes_or_new,
@@ -41,7 +41,6 @@ Kind = Literal["roc", "pr", "det", "gains", "threshold"]
 FPR_LABEL = "False positive rate (1 \N{MINUS SIGN} specificity)"
 TPR_LABEL = "True positive rate (sensitivity)"
 _CURVE_ID = "curve-"
-_MOST_DOTS = 60
 
 
 def draw_curve(
@@ -67,8 +66,8 @@ def draw_curve(
         if not isinstance(interval, Estimate):
             raise InputError(f"{option('interval')} takes True, or a result of auc_interval().")
         figures = (
-            f"AUC {interval.value:.3f}, {level_text(interval.level)} CI "
-            f"{interval.low:.3f}\N{EN DASH}{interval.high:.3f}"
+            f"AUC {fixed(interval.value, 3)}, {level_text(interval.level)} CI "
+            f"{fixed(interval.low, 3)}\N{EN DASH}{fixed(interval.high, 3)}"
         )
     prevalence_used = prevalence or counts.prevalence
     if kind in ("pr", "gains") and prevalence_used is None:
@@ -116,9 +115,9 @@ class _Drawing:
             left = scales.log_axis(self.ax, fpr)
             fpr, tpr = scales.bendable(fpr, tpr)
         area = auc(self.counts)
-        is_typed = self.counts.scores is None and len(fpr) <= _MOST_DOTS
-        dots = {"marker": "o", "markersize": 3} if is_typed else {}
-        self._line(fpr, tpr, f"AUC {area:.3f}", **dots)
+        self._line(fpr, tpr, f"AUC {fixed(area, 3)}")
+        if self.counts.scores is None:
+            given_points(self.ax, self.counts, self.look["color"])
         if band is not None:
             self.ax.fill_between(
                 band.fpr,

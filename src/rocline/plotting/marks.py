@@ -6,10 +6,14 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any, Protocol
 
+import numpy as np
 from matplotlib.axes import Axes
 
+from rocline.plotting.palette import MOST_DOTS
 from rocline.plotting.style import INK, SMALL_TEXT, as_text
+from rocline.ranking.counts import Counts
 
+_ADDED = "Added corner"
 _SHAPES = "osD^vP"
 _RULE_ID, _CAPTION_ID = "rule-", "threshold-"
 
@@ -47,6 +51,17 @@ def mark(ax: Axes, point: Marked, x: Sequence[float], y: Sequence[float], colour
     shared = sum(line.get_xydata().tolist() == [[x[0], y[0]]] for line in ax.lines)  # type: ignore[union-attr]
     look["markersize"] += 5 * shared
     ax.plot(x, y, color=colour, zorder=4 - place / 100, **look)
+
+
+def given_points(ax: Axes, counts: Counts, colour: Any) -> None:
+    """Dot the points of a published curve, and cross the corners that were added to them."""
+    added = list(counts.added)
+    if len(counts.fpr) <= MOST_DOTS:
+        x, y = np.delete(counts.fpr, added), np.delete(counts.tpr, added)
+        ax.plot(x, y, "o", color=colour, markersize=3.5)
+    if added:
+        label = None if _ADDED in ax.get_legend_handles_labels()[1] else _ADDED
+        ax.plot(counts.fpr[added], counts.tpr[added], "x", color=INK, markersize=5.5, label=label)
 
 
 def caption(ax: Axes, point: Marked, x: float, y: float, *, below: bool) -> None:

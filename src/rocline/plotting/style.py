@@ -8,9 +8,9 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-# Okabe and Ito's palette, which stays distinct with colour blindness, without its pale yellow.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222")
-DASHES = ("-", "--", "-.", ":")
+from rocline.plotting.palette import COLOURS as COLOURS
+from rocline.plotting.palette import DASHES
+
 INK, MUTED, GRID = "#222222", "#8A8A8A", "#E8E8E8"
 SQUARE = (4.8, 4.8)  # inches
 SMALL_TEXT = 8.5
@@ -40,8 +40,8 @@ def axes_or_new(ax: Axes | None, size: tuple[float, float] = SQUARE) -> Axes:
 
 def line_style(place: int) -> dict[str, Any]:
     """The colour and dash of the curve at `place` in an overlay."""
-    round_, colour = divmod(place, len(COLOURS))
-    return {"color": COLOURS[colour], "linestyle": DASHES[round_ % len(DASHES)], "linewidth": 1.7}
+    colour, dashes = COLOURS[place % len(COLOURS)], DASHES[place % len(DASHES)]
+    return {"color": colour, "linestyle": (0, dashes) if dashes else "-", "linewidth": 1.7}
 
 
 def as_text(label: object) -> str:

@@ -39,8 +39,8 @@ class RankedRows(NamedTuple):
 class Counts:
     """Point i calls the first i distinct scores positive, so `tp` and `fp` start at 0.
 
-    Totals are int64 for cases and float64 for weights. A published curve has no scores or cases,
-    and its totals are its rates.
+    Totals are int64 for cases and float64 for weights. A published curve has no scores, and its
+    totals are its rates: if its numbers of cases are known, each case weighs 1 / n.
     """
 
     tp: NDArray[Any]
@@ -55,6 +55,7 @@ class Counts:
     squares: tuple[NDArray[np.float64], NDArray[np.float64]] | None = None
     rows: RankedRows | None = None
     thinned: bool = False  # whether a scan left points out, so that a step may hold many scores
+    added: tuple[int, ...] = ()  # the corners of a published curve that were not given
 
     __setstate__ = restore_read_only
 

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Unpack
 
+import numpy as np
 from numpy.typing import NDArray
 
 from rocline.analyses.curve.roc import Roc
-from rocline.inputs.points import to_points
+from rocline.errors import InputError, option
+from rocline.inputs.numbers import to_whole
+from rocline.inputs.points import MOST_CASES, Points, to_points
 from rocline.inputs.sample import (
     Missing,
     Options,
@@ -93,14 +96,63 @@ def from_counts(
     )
 
 
-def from_points(fpr: Any, tpr: Any, percent: bool = False) -> Roc:
-    """A published curve, from lists or text such as "0, 5%, 0.12". It is sorted and completed.
+def from_points(
+    fpr: Any,
+    tpr: Any,
+    percent: bool = False,
+    *,
+    specificity: bool = False,
+    n_pos: int | None = None,
+    n_neg: int | None = None,
+) -> Roc:
+    """A published curve, from its points. They are sorted, and missing corners are added.
 
-    >>> from_points([0, 0.5, 1], "0, 75%, 1").auc
-    0.625
+    The points of a curve, with its numbers of cases, amount to a table of ratings. Intervals and
+    tests are those of that table, so they concern the area under straight lines between these
+    cutoffs. That is usually less than the area under the score's whole curve.
+
+    Args:
+        fpr: False positive rates, as a list or as text such as "0, 5%, 0.12".
+        tpr: True positive rates, likewise.
+        percent: Whether bare numbers run from 0 to 100.
+        specificity: Whether `fpr` holds specificities instead.
+        n_pos: The number of positive cases behind the curve.
+        n_neg: That of negatives. With both, the curve has intervals, and `compare_unpaired`
+            takes it.
+
+    Returns:
+        A curve without thresholds. The numbers of cases are not taken as a prevalence.
+
+    Examples:
+        >>> from_points([0, 0.5, 1], "0, 75%, 1").auc
+        0.625
+        >>> curve = from_points([0.1, 0.4], [0.5, 0.8], n_pos=50, n_neg=80)
+        >>> round(curve.auc_interval().se, 3)
+        0.042
+
+    References:
+        Bamber D (1975). The area above the ordinal dominance graph and the area below the receiver
+        operating characteristic graph. Journal of Mathematical Psychology 12, 387-415.
     """
-    points = to_points(fpr, tpr, percent=percent)
-    return Roc(Counts(points.tpr, points.fpr), None, points.notes)
+    points = to_points(fpr, tpr, percent=percent, specificity=specificity)
+    return from_checked_points(points, n_pos, n_neg)
+
+
+def from_checked_points(points: Points, n_pos: int | None, n_neg: int | None) -> Roc:
+    """The curve of checked points."""
+    if (n_pos is None) != (n_neg is None):
+        raise InputError(f"Intervals need both {option('n_pos')} and {option('n_neg')}.")
+    squares = None
+    if n_pos is not None:
+        n_pos, n_neg = (
+            to_whole(n_pos, "n_pos", 2, MOST_CASES),
+            to_whole(n_neg, "n_neg", 2, MOST_CASES),
+        )
+        # Rounded rates seldom give whole cases, so none are made up: the rates stay as given.
+        squares = np.diff(points.tpr) / n_pos, np.diff(points.fpr) / n_neg
+    added = tuple(np.flatnonzero(points.places < 0).tolist())
+    counts = Counts(points.tpr, points.fpr, n_pos=n_pos, n_neg=n_neg, squares=squares, added=added)
+    return Roc(counts, None, points.notes)
 
 
 def from_sample(sample: Sample) -> Roc:

@@ -3,29 +3,41 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from rocline.app.cli.options import (
-    FIGURE_KINDS,
     JSON,
     LOG_FPR,
     PLOT,
     Flag,
     SectionedCommand,
-    rate,
+    output_file,
     under,
 )
 from rocline.errors import InputError, option
+from rocline.phrasing import counted
+
+if TYPE_CHECKING:
+    from rocline.app.published.analysis import PointsAnalysis
 
 _FLAGS = [
     *under(
-        "Points",
-        Flag("--fpr LIST", "False positive rates."),
-        Flag("--specificity LIST", "Specificities, in place of --fpr."),
-        Flag("--tpr LIST", "True positive rates (sensitivities).", required=True),
+        "A curve; repeat these to compare several",
+        Flag("--fpr LIST", "False positive rates.", multiple=True),
+        Flag("--specificity LIST", "Specificities, in place of --fpr.", multiple=True),
+        Flag("--tpr LIST", "True positive rates (sensitivities).", multiple=True, required=True),
+        Flag("--cutoffs LIST", "The cutoff of each point, to name it by.", multiple=True),
+        Flag("--n-pos N", "The number of positives, for intervals and tests.", multiple=True),
+        Flag("--n-neg N", "The number of negatives.", multiple=True),
+        Flag("--name TEXT", "The curve's name.", multiple=True),
+    ),
+    *under(
+        "All curves",
         Flag("--percent", "The rates run from 0 to 100."),
-        Flag("--prevalence RATE", "The share of positives, for PPV and NPV.", type=rate),
+        Flag("--prevalence RATE", "The share of positives, for PPV and NPV."),
+        Flag("--level RATE", "The confidence level; 95% by default."),
     ),
     *under(
         "A target point, to be judged against the curve",
@@ -35,13 +47,19 @@ _FLAGS = [
     ),
     *under(
         "Output",
+        Flag("--working", "Print each trapezoid and formula too."),
         JSON,
+        Flag(
+            "--table FILE",
+            "Save the numbers with the working: .csv, .tsv or .xlsx.",
+            type=output_file("csv", "tsv", "xlsx"),
+        ),
         PLOT,
         LOG_FPR,
         Flag(
             "--kind KIND",
             "The figure: roc, det or, with --prevalence, pr or gains.",
-            type=click.Choice(FIGURE_KINDS[:4], case_sensitive=False),
+            type=click.Choice(["roc", "pr", "det", "gains"], case_sensitive=False),
         ),
     ),
 ]
@@ -49,57 +67,99 @@ _FLAGS = [
 
 @click.command(cls=SectionedCommand, params=_FLAGS)
 def points(
-    fpr: str | None,
-    specificity: str | None,
-    tpr: str,
-    percent: bool,
-    prevalence: float | None,
-    target_fpr: str | None,
-    target_specificity: str | None,
-    target_tpr: str | None,
     as_json: bool,
+    table: Path | None,
     plot: Path | None,
     log_fpr: bool,
     kind: str | None,
+    **typed: Any,
 ) -> None:
-    """Analyse a curve from its points.
+    """Analyse a published curve from its points, or compare several.
 
-    A LIST is set off by commas, spaces or line breaks, with rates like 0.12 or 12%. The points are
-    sorted, and missing corners are added.
+    A LIST is set off by commas, semicolons, spaces or line breaks, with rates like 0.12 or 12%.
+    The points are sorted, and missing corners are added.
 
     \b
     rocline points --fpr 0.05,0.12,0.25 --tpr 0.45,0.72,0.88 --plot roc.png
-    rocline points --specificity "95% 75%" --tpr "45% 88%" --target-fpr 0.1 --target-tpr 0.7
+    rocline points --specificity "95% 75%" --tpr "45% 88%" --n-pos 60 --n-neg 140
     """
     from rocline.app.cli import outputs
-    from rocline.app.points import analyze_points
+    from rocline.app.published.files import file_bytes
 
-    if (fpr is None) == (specificity is None):
-        raise InputError(f"Give either {option('fpr')} or {option('specificity')}.")
     if plot is None and (kind or log_fpr):
         raise InputError(f"{option('kind' if kind else 'log_fpr')} needs {option('plot')}.")
-    outputs.require_writable([plot])
-    result = analyze_points(
-        specificity if fpr is None else fpr,
-        tpr,
-        target_fpr=target_fpr,
-        target_specificity=target_specificity,
-        target_tpr=target_tpr,
-        specificity=fpr is None,
-        percent=percent,
-        prevalence=prevalence,
-    )
-    files = {}
-    if plot is not None:
-        from rocline.plotting.saving import figure_bytes
-
-        files[plot] = figure_bytes(
-            lambda: result.plot(kind=kind or "roc", log_fpr=log_fpr, prevalence=prevalence),
-            outputs.file_format(plot),
+    if as_json and typed["working"]:
+        raise InputError(
+            f"{option('working')} is not part of JSON. Save it with {option('table')}."
         )
+    paths = [path for path in (plot, table) if path]
+    outputs.require_writable(paths)
+    analysis, look = _analysis(typed), {"kind": kind or "roc", "log_fpr": log_fpr}
+    files = {path: file_bytes(analysis, outputs.file_format(path), **look) for path in paths}
     outputs.save(files)
     if as_json:
-        outputs.print_json(result.to_dict())
+        outputs.print_json(analysis.to_dict())
     else:
-        click.echo(repr(result))
+        click.echo(repr(analysis))
     outputs.announce(files)
+
+
+def _analysis(typed: dict[str, Any]) -> PointsAnalysis:
+    from rocline.app.published.analysis import PointsAnalysis, distinct_names
+    from rocline.app.published.curve import Settings, to_published
+    from rocline.inputs.points import one_rate, typed_cases
+
+    if bool(typed["fpr"]) == bool(typed["specificity"]):
+        raise InputError(f"Give either {option('fpr')} or {option('specificity')}.")
+    count = len(typed["tpr"])
+
+    def each(name: str) -> tuple[str, ...]:
+        if len(typed[name]) not in (0, count):
+            raise InputError(
+                f"{option(name)} is given {counted(len(typed[name]), 'time')} and {option('tpr')} "
+                f"{counted(count, 'time')}. Give it once for each curve."
+            )
+        return tuple(typed[name]) or ("",) * count
+
+    if typed["level"] and not typed["n_pos"]:
+        raise InputError(f"{option('level')} needs {option('n_pos')} and {option('n_neg')}.")
+    rates = {n: one_rate(typed[n], option(n)) for n in ("prevalence", "level") if typed[n]}
+    settings, curves = Settings(_target(typed), **rates), []
+    across = each("fpr" if typed["fpr"] else "specificity")
+    cutoffs, n_pos, n_neg = map(each, ("cutoffs", "n_pos", "n_neg"))
+    for place, name in enumerate(distinct_names(each("name"))):
+        try:
+            curve = to_published(
+                across[place],
+                typed["tpr"][place],
+                settings,
+                name=name,
+                cutoffs=cutoffs[place],
+                specificity=not typed["fpr"],
+                percent=typed["percent"],
+                n_pos=typed_cases(n_pos[place], option("n_pos")),
+                n_neg=typed_cases(n_neg[place], option("n_neg")),
+                colour=place,
+            )
+        except InputError as error:
+            raise (error.within(name) if count > 1 else error) from None
+        curves.append(curve)
+    return PointsAnalysis(curves, curves[0], typed["working"])
+
+
+def _target(typed: dict[str, Any]) -> tuple[float, float] | None:
+    from rocline.inputs.points import one_rate
+
+    fpr, specificity, tpr = (typed[f"target_{name}"] for name in ("fpr", "specificity", "tpr"))
+    if fpr is specificity is tpr is None:
+        return None
+    if tpr is None or (fpr is None) == (specificity is None):
+        raise InputError(
+            f"A target needs {option('target_tpr')}, and either {option('target_fpr')} or "
+            f"{option('target_specificity')}."
+        )
+    name, across = ("Target specificity", specificity) if fpr is None else ("Target FPR", fpr)
+    return (
+        one_rate(across, name, percent=typed["percent"], flip=fpr is None),
+        one_rate(tpr, "Target TPR", percent=typed["percent"]),
+    )

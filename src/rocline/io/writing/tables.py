@@ -7,7 +7,7 @@ import io
 import math
 import numbers
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any
 
 import numpy as np
@@ -39,6 +39,19 @@ def table_bytes(table: Table, suffix: str) -> bytes:
     file = io.BytesIO()
     write_table(table, suffix, file)
     return file.getvalue()
+
+
+def rows_bytes(rows: Sequence[Sequence[str | float]], suffix: str) -> bytes:
+    """A sheet of rows that may differ in length, such as several tables under one title."""
+    suffix = check_suffix(suffix)
+    if suffix == ".xlsx":
+        file, cells = io.BytesIO(), ("".join(map(_sheet_cell, row)) for row in rows[1:])
+        sheet.write_sheet(list(map(str, rows[0])), [cells], file)
+        return file.getvalue()
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="," if suffix == ".csv" else "\t", lineterminator="\n")
+    writer.writerows([_defused(str(cell)) for cell in row] for row in rows)
+    return text.getvalue().encode("utf-8-sig")
 
 
 def write_table(table: Table, suffix: str, file: IO[bytes]) -> None:

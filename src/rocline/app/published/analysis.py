@@ -1,0 +1,90 @@
+"""The analysis of one or more published curves. Every output is made from its sections."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from rocline.analyses.comparison import Comparison, compare_unpaired
+from rocline.app.document import document
+from rocline.app.published.curve import Published
+from rocline.app.published.differences import differences
+from rocline.app.published.working import working
+from rocline.results import Result, plain
+from rocline.sections import Section
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_ASSUMED = (
+    "The test takes the curves to come from different cases. Fewer points give a smaller area, so "
+    "it is fair only between curves of about equal detail."
+)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class PointsAnalysis(Result):
+    """Curves with distinct names. The figure marks the points of the one in `focus`."""
+
+    curves: Sequence[Published]
+    focus: Published
+    with_working: bool = False
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        """The test among the curves whose numbers of cases are known."""
+        sized = {own.name: own.curve for own in self.curves if own.curve.n_pos is not None}
+        return compare_unpaired(sized, level=self.focus.settings.level) if len(sized) > 1 else None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(self._about(own, note) for own in self.curves for note in own.curve.notes)
+
+    def comparing_sections(self) -> Iterator[Section]:
+        if len(self.curves) > 1:
+            yield differences(self.curves)
+        if self.comparison is not None:
+            first, *others = self.comparison.sections()
+            yield from (first.saying(*self.comparison.notes, _ASSUMED), *others)
+
+    def sections(self) -> Iterator[Section]:
+        yield from self.comparing_sections()
+        for own in self.curves:
+            for section in (*own.sections(), *(working(own) if self.with_working else ())):
+                yield section._replace(title=self._about(own, section.title))
+
+    def to_dict(self) -> dict[str, Any]:
+        comparisons = [] if self.comparison is None else [plain(self.comparison)]
+        return document([own.to_dict() for own in self.curves], comparisons=comparisons)
+
+    def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
+        """Draw every curve in its own colour, with the best points and the target."""
+        from rocline.plotting.style import line_style
+
+        for own in self.curves:
+            ax = own.curve.plot(
+                ax,
+                label=own.name or None,
+                points=list(own.marked.values()) if own is self.focus else (),
+                interval=options.get("kind", "roc") == "roc" and (own.auc_interval or False),
+                prevalence=own.settings.prevalence,
+                **line_style(own.colour) | options,
+            )
+        assert ax is not None
+        return ax
+
+    def _about(self, own: Published, text: str) -> str:
+        return f"{own.name}: {text}" if len(self.curves) > 1 else text
+
+
+def distinct_names(typed: Sequence[str]) -> list[str]:
+    """A name for each of several curves. One curve alone needs none."""
+    if len(typed) == 1:
+        return [typed[0].strip()]
+    names = [name.strip() or f"Curve {place}" for place, name in enumerate(typed, 1)]
+    while (uses := Counter(names)).most_common(1)[0][1] > 1:
+        names = [f"{name} ({n})" if uses[name] > 1 else name for n, name in enumerate(names, 1)]
+    return names
