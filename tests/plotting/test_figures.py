@@ -64,7 +64,7 @@ def test_many_overlays_differ_and_keep_their_room():
         ax = CURVE.plot(ax, label=f"model {place}", interval=True)
     ax.figure.canvas.draw()
     curves = [line for line in ax.lines if (line.get_gid() or "").startswith("curve")]
-    assert len({(line.get_color(), line.get_linestyle()) for line in curves}) == 10
+    assert len({(line.get_color(), str(line._dash_pattern)) for line in curves}) == 10
     assert ax.get_window_extent().width / ax.figure.dpi > 3.5
 
 

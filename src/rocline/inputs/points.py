@@ -13,9 +13,8 @@ from rocline.inputs.containers import require_same_row_order, to_column
 from rocline.inputs.notation import written
 from rocline.inputs.scores import to_scores
 from rocline.inputs.typed import DECIMALS, typed_rate, typed_rates
+from rocline.inputs.weights import MOST_CASES
 from rocline.phrasing import counted, fixed
-
-MOST_CASES = 10**15
 
 
 class Points(NamedTuple):

@@ -10,6 +10,8 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 
 from rocline.app.web import uploads, workers
+from rocline.app.web.data import DataView
+from rocline.app.web.forms import Form
 from rocline.app.web.site import Site
 from rocline.app.web.uploads import Gone, TooLarge
 
@@ -104,6 +106,12 @@ def test_the_table_idle_longest_makes_room_but_a_busy_one_never(monkeypatch):
         assert [first.is_alive, third.is_alive] == [False, True]
 
     with_workers(test)
+
+
+def test_a_job_too_large_for_its_table_is_refused_before_it_starts():
+    view = DataView("t.csv", TABLE, most_bytes=100)
+    with pytest.raises(TooLarge, match="needs more than"):
+        view.analysis(Form({"choices": {"label": "y", "scores": ["s"]}}))
 
 
 def test_each_user_gets_only_their_own_table(client):

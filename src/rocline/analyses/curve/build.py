@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from rocline.analyses.curve.roc import Roc
 from rocline.errors import InputError, option
 from rocline.inputs.numbers import to_whole
-from rocline.inputs.points import MOST_CASES, Points, to_points
+from rocline.inputs.points import Points, to_points
 from rocline.inputs.sample import (
     Missing,
     Options,
@@ -21,6 +21,7 @@ from rocline.inputs.sample import (
     to_sample,
 )
 from rocline.inputs.scores import Direction
+from rocline.inputs.weights import MOST_CASES
 from rocline.measures.areas import sample_auc
 from rocline.ranking.counts import Counts
 from rocline.ranking.tally import curve_arrays, tally

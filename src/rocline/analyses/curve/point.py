@@ -70,9 +70,11 @@ class OperatingPoint(Result):
         """An interval for each metric that is defined here, taking the threshold as given."""
         choice, point = self._on_curve()
         confusion = Confusion(to_design(choice.counts, least=1), point)
-        chosen = "The threshold was chosen on these data, so they flatter it. See validate()."
-        notes = () if choice.criterion is None else (chosen,)
-        return Estimates(confusion.intervals(to_level(level), choice.prevalence), notes)
+        chosen = "The threshold was chosen on these data, so they flatter it."
+        notes = (chosen + " See validate()." * (self.tp is not None),) * bool(choice.criterion)
+        found = confusion.intervals(to_level(level), choice.prevalence)
+        # A curve from points has no prevalence of its own, and so none of what depends on it.
+        return Estimates({n: e for n, e in found.items() if getattr(self, n) is not None}, notes)
 
     def validate(
         self, level: float = 0.95, *, replicates: int | None = None, rng: Rng = None

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from rocline.analyses.curve.point import OperatingPoint, guaranteed_point
+from rocline.errors import InputError
 from rocline.inference.areas import Area, Auc, AveragePrecision, PartialArea
 from rocline.inference.band import Band, band, rate_interval
 from rocline.inference.design import Design, to_design
@@ -95,6 +96,8 @@ class Uncertainty:
         rng: Rng = None,
     ) -> Estimate:
         """An interval for the average precision. Methods are as for the AUC."""
+        if self._counts.scores is None:
+            raise InputError("A curve from points has no prevalence, and so no average precision.")
         return self._measured(AveragePrecision()).interval(level, method, replicates, rng)
 
     def sensitivity_interval(self, level: float = 0.95, *, specificity: float) -> Estimate:

@@ -17,7 +17,6 @@ from rocline.app.cli.options import (
     under,
 )
 from rocline.errors import InputError, option
-from rocline.phrasing import counted
 
 if TYPE_CHECKING:
     from rocline.app.published.analysis import PointsAnalysis
@@ -108,6 +107,7 @@ def _analysis(typed: dict[str, Any]) -> PointsAnalysis:
     from rocline.app.published.analysis import PointsAnalysis, distinct_names
     from rocline.app.published.curve import Settings, to_published
     from rocline.inputs.points import one_rate, typed_cases
+    from rocline.phrasing import counted
 
     if bool(typed["fpr"]) == bool(typed["specificity"]):
         raise InputError(f"Give either {option('fpr')} or {option('specificity')}.")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from rocline.analyses.curve.build import from_points
 from rocline.app import large
 from rocline.app.feature import Feature
-from rocline.app.points import points_curve
 
 if TYPE_CHECKING:
     from rocline.app.feature import Curve
@@ -21,8 +21,10 @@ class Scores(Feature):
         columns = study.data.columns
         if request.tpr is not None:
             across = columns[str(request.fpr or request.specificity)]
-            form = {"percent": request.percent, "specificity": request.fpr is None}
-            return {request.tpr: points_curve(across, columns[request.tpr], **form)}
+            curve = from_points(
+                across, columns[request.tpr], request.percent, specificity=request.fpr is None
+            )
+            return {request.tpr: curve}
         if len(request.scores) > 1 and all(columns[n].missing() is None for n in request.scores):
             from rocline.app.features.comparison import Comparisons
 

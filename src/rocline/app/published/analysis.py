@@ -36,7 +36,8 @@ class PointsAnalysis(Result):
     @cached_property
     def comparison(self) -> Comparison | None:
         """The test among the curves whose numbers of cases are known."""
-        sized = {own.name: own.curve for own in self.curves if own.curve.n_pos is not None}
+        # Reversed, so that a difference is from the earlier curve, as in the table of all.
+        sized = {own.name: own.curve for own in self.curves[::-1] if own.curve.n_pos is not None}
         return compare_unpaired(sized, level=self.focus.settings.level) if len(sized) > 1 else None
 
     @property

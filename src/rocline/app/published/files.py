@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rocline.app.published.analysis import PointsAnalysis
@@ -22,7 +22,7 @@ def file_bytes(analysis: PointsAnalysis, file_format: str, **look: Any) -> bytes
     return rows_bytes(list(_rows(analysis, as_numbers=file_format == "xlsx")), file_format)
 
 
-def _rows(analysis: PointsAnalysis, as_numbers: bool) -> Iterator[list[str | float]]:
+def _rows(analysis: PointsAnalysis, as_numbers: bool) -> Iterator[Sequence[str | float]]:
     """The sections, one below the other."""
 
     def value(text: str) -> str | float:

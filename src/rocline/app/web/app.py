@@ -127,7 +127,7 @@ class _Api:
                     await workers.run(worker, Desk.receive, piece)
                     piece.clear()
             await workers.run(worker, Desk.receive, piece)
-            await workers.run(worker, Desk.open, name, worker.token)
+            await workers.run(worker, Desk.open, name, worker.most_bytes)
         except BaseException:
             workers.release(worker.token)
             raise

@@ -6,36 +6,27 @@ from rocline.app.command import command_line
 from rocline.app.large import is_too_large, memory_needed
 from rocline.app.study import Study
 from rocline.app.web import downloads
-from rocline.app.web import uploads as limits
 from rocline.app.web.blocks import Block
 from rocline.app.web.choices import still_to_choose, to_request
 from rocline.app.web.forms import Form
 from rocline.app.web.open_study import OpenStudy
 from rocline.app.web.overview import overview
 from rocline.app.web.preview import preview
-from rocline.app.web.uploads import TooLarge, Upload, Uploads
-from rocline.examples import EXAMPLES
+from rocline.app.web.uploads import LARGEST_UPLOAD, TooLarge, require_room
 from rocline.io.reader import Source, open_source
-
-_BYTES_PER_SHEET_CELL = 100  # an open workbook is held unpacked
 
 
 class DataView:
-    """Each method answers one kind of request about an upload."""
+    """One page's table, in a worker of its own. Each public method answers one kind of request."""
 
-    def __init__(self, uploads: Uploads) -> None:
-        self._uploads = uploads
-
-    def example(self, form: Form) -> Block:
-        path = EXAMPLES[form.choice("key", EXAMPLES)].path
-        upload = self._uploads.admit(path.name, path.stat().st_size)
-        upload.content = path.read_bytes()
-        return {"upload": upload.token}
+    def __init__(self, name: str, content: bytes, most_bytes: int) -> None:
+        self._name, self._content, self._most_bytes = name, content, most_bytes
+        self._opened: Source | None = None
+        self._decimal: str | None = None  # the mark that it was opened with
+        self._latest: OpenStudy | None = None
 
     def preview(self, form: Form) -> Block:
-        upload = self._uploads.find(form.text("upload"))
-        with upload.lock:
-            return preview(self._source(upload, form.text("sheet") or None, None), upload.content)
+        return preview(self._source(form.text("sheet") or None, None), self._content)
 
     def analysis(self, form: Form) -> Block:
         if prompt := still_to_choose(form.part("choices")):
@@ -62,35 +53,31 @@ class DataView:
     def download(self, form: Form) -> bytes:
         study = self._study(form)
         name = form.choice("file", downloads.file_names(study.analysis))
-        upload = self._uploads.find(form.text("upload"))
-        with self._uploads.borrowing(upload, downloads.memory_needed(study.analysis, name)):
-            return downloads.file_bytes(study.analysis_at(form), name)
+        require_room(downloads.memory_needed(study.analysis, name), self._most_bytes)
+        return downloads.file_bytes(study.analysis_at(form), name)
 
     def _study(self, form: Form) -> OpenStudy:
-        upload, asked = self._uploads.find(form.text("upload")), to_request(form.part("choices"))
-        with upload.lock:
-            if upload.study is None or upload.study.asked != asked:
-                upload.study = None
-                source = self._source(upload, asked.sheet, asked.decimal)
-                # Twice over, since the results stay while figures and tables are made of them.
-                self._uploads.charge(upload, "study", 2 * memory_needed(source, asked))
-                if is_too_large(source, asked):
-                    raise TooLarge("This computer has too little memory free for this table.")
-                upload.study = OpenStudy(asked, Study(source, asked))
-            return upload.study
+        asked = to_request(form.part("choices"))
+        if self._latest is None or self._latest.asked != asked:
+            self._latest = None
+            source = self._source(asked.sheet, asked.decimal)
+            # Twice over, since the results stay while figures and tables are made of them.
+            require_room(2 * memory_needed(source, asked), self._most_bytes)
+            if is_too_large(source, asked):
+                raise TooLarge("This computer has too little memory free for this table.")
+            self._latest = OpenStudy(asked, Study(source, asked))
+        return self._latest
 
-    def _source(self, upload: Upload, sheet: str | None, decimal: str | None) -> Source:
-        source = upload.source
-        if source is None or sheet not in (None, source.sheet) or decimal != upload.decimal:
-            upload.source = None
+    def _source(self, sheet: str | None, decimal: str | None) -> Source:
+        source = self._opened
+        if source is None or sheet not in (None, source.sheet) or decimal != self._decimal:
+            self._opened = None
             source = open_source(
-                upload.content,
-                name=upload.name,
+                self._content,
+                name=self._name,
                 sheet=sheet,
                 decimal=decimal,
-                most_bytes=limits.LARGEST_UPLOAD,
+                most_bytes=LARGEST_UPLOAD,
             )
-            cells = source.estimated_rows * len(source.columns) * bool(source.sheet)
-            self._uploads.charge(upload, "source", cells * _BYTES_PER_SHEET_CELL)
-            upload.source, upload.decimal = source, decimal
+            self._opened, self._decimal = source, decimal
         return source

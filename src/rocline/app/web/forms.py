@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator
 from typing import Any, TypeVar
 
 from rocline.app.options import declared_as
-from rocline.app.points import one_rate
 from rocline.errors import InputError
+from rocline.inputs.points import one_rate
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ from rocline.app.web.data import DataView
 from rocline.app.web.forms import Form, malformed, problem
 from rocline.app.web.points.answers import answer_points, points_figure
 from rocline.app.web.points.pasted import point_lists
-from rocline.app.web.uploads import Gone, TooLarge, Uploads
+from rocline.app.web.uploads import Gone, TooLarge
 from rocline.errors import InputError
 
 Answer = Callable[[Form], Any]
@@ -42,13 +42,10 @@ class Desk:
     def receive(self, piece: bytes) -> None:
         self._pieces.append(piece)
 
-    def open(self, name: str, token: str) -> None:
+    def open(self, name: str, most_bytes: int) -> None:
         """Take the pieces received as the table of that name."""
-        uploads = Uploads()
-        upload = uploads.admit(name, sum(map(len, self._pieces)))
-        upload.content, self._pieces = b"".join(self._pieces), []
-        uploads._held, upload.token = {token: upload}, token
-        self._view = DataView(uploads)
+        self._view = DataView(name, b"".join(self._pieces), most_bytes)
+        self._pieces = []
 
     def answer(self, job: str, body: bytes) -> Reply:
         return reply(ABOUT_POINTS.get(job) or getattr(self._view, job), body)

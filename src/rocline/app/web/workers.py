@@ -22,8 +22,7 @@ import psutil
 
 from rocline.app.web.jobs import Desk
 from rocline.app.web.site import Site
-from rocline.app.web.uploads import ELSEWHERE, Gone, TooLarge
-from rocline.io.limits import megabytes
+from rocline.app.web.uploads import Gone, TooLarge, require_room, require_time
 
 T = TypeVar("T")
 
@@ -50,7 +49,7 @@ class Worker:
         self.memory = 0  # bytes more than it started with
         self.is_alive = True
         self.turn = anyio.Lock()
-        self._site = site
+        self.most_bytes, self._most_seconds = site.memory // 2, site.time_limit
         self._pipe, theirs = _PROCESSES.Pipe()
         process = _PROCESSES.Process(target=_work, args=(theirs, site.is_shared), daemon=True)
         process.start()
@@ -83,15 +82,12 @@ class Worker:
 
     def _enforce_limits(self, seconds: float) -> None:
         self.memory = self._watched.memory_info().rss - self._bare_memory
-        most_seconds, most_bytes = self._site.time_limit, self._site.memory // 2
-        if self.memory > most_bytes:
-            excess = f"needs more than the {megabytes(most_bytes)} of memory that a table may take"
-        elif most_seconds and seconds > most_seconds:
-            excess = f"was stopped after the {most_seconds:g} seconds that one job may take"
-        else:
-            return
-        self.end()
-        raise TooLarge(f"This {excess} here. Use fewer rows or scores. {ELSEWHERE}")
+        try:
+            require_room(self.memory, self.most_bytes)
+            require_time(seconds, self._most_seconds)
+        except TooLarge:
+            self.end()
+            raise
 
 
 class Workers:
