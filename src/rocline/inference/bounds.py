@@ -22,10 +22,11 @@ Bounds = tuple[NDArray[np.float64], NDArray[np.float64]]
 # How many misranked cases the worst-case variance counts for. Chosen by simulation.
 _PRIOR_ERRORS = 1 / 3
 _NEWCOMBE_STEPS = 30
+_ENDLESS_DF = 1e30  # stands in for infinity, which would give NaN
 
 
 class Share(NamedTuple):
-    """A metric that is as precise as a proportion of `size` cases."""
+    """A metric that is as precise as a proportion of `size` cases. Arrays hold several."""
 
     value: float
     variance: float
@@ -36,12 +37,11 @@ class Share(NamedTuple):
         """The limit `z` normal deviates above the value, or below it if `z` is negative."""
         return wilson_limit(self.value, self.size, widened(z, self.df))
 
-    def z_against(self, null: float) -> float:
+    def z_against(self, null: Any) -> Any:
         """The normal deviate whose limit is `null`, with the sign of value - null."""
-        t = (self.value - null) * math.sqrt(self.size / (null * (1 - null)))
-        if math.isinf(self.df):
-            return t
-        return math.copysign(math.sqrt((self.df - 0.5) * math.log1p(t * t / self.df)), t)
+        t = (self.value - null) * np.sqrt(self.size / (null * (1 - null)))
+        df = np.minimum(self.df, _ENDLESS_DF)
+        return np.copysign(np.sqrt((df - 0.5) * np.log1p(t * t / df)), t)
 
     def estimate(self, level: float, method: Method, notes: tuple[str, ...] = ()) -> Estimate:
         z = critical_z(level)
@@ -81,11 +81,12 @@ def wilson_limit(value: Any, size: Any, z: Any) -> NDArray[np.float64]:
     return np.clip(value + (pull * (0.5 - value) + reach) / (1 + pull), 0.0, 1.0)  # type: ignore[no-any-return]
 
 
-def widened(z: Any, df: float) -> Any:
+def widened(z: Any, df: Any) -> Any:
     """Student's t for a normal deviate, by Wallace's formula, which errs on the wide side."""
-    if math.isinf(df):
+    if np.all(np.isinf(df)):
         return z
-    return np.copysign(np.sqrt(df * np.expm1(np.square(z) / (df - 0.5))), z)
+    df = np.minimum(df, _ENDLESS_DF)
+    return np.copysign(np.sqrt(df * np.expm1(np.minimum(np.square(z) / (df - 0.5), 200))), z)
 
 
 def wald_bounds(value: Any, variance: Any, level: float) -> Bounds:

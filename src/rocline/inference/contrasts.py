@@ -3,28 +3,83 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rocline.inference.p_values import SMALLEST_P, chi_square_p, critical_z, holm, normal_p
-from rocline.phrasing import cell, ci_title, p_text, span
+from rocline.inference.p_values import sided_p, CLAIMS, Alternative, to_alternative, SMALLEST_P, chi_square_p, critical_z, holm, normal_p
+from rocline.phrasing import cell, ci_title, listed, p_text, span
 from rocline.ranking.counts import ROUNDING
 from rocline.results import OneLine
+from rocline.errors import InputError, option
+from rocline.methods import Method
+from rocline.inputs.numbers import to_rate
+from rocline.inference.estimate import to_level
 
 _LEAST_EIGENVALUE = 1e-10  # of a correlation matrix; below it, a contrast repeats the others
-# Short of both, a 5% chi-square test errs up to about 7.5% of the time.
-_MANY_CONTRASTS, _CROWDED = 4, 0.1
+
+
+class Hypothesis(NamedTuple):
+    """What a comparison asks. `classical` forgoes the guard for small samples."""
+
+    level: float = 0.95
+    alternative: Alternative = "two-sided"
+    margin: float = 0.0
+    reference: Any = None
+    classical: bool = False
+
+    @property
+    def null(self) -> float:
+        """The difference that is tested against."""
+        return 0.0 - self.margin if self.alternative == "greater" else self.margin
+
+    def places(self, names: Sequence[Any]) -> list[tuple[int, int]]:
+        """The pairs to test: all of them, or each name against the reference."""
+        if self.reference is None:
+            return list(itertools.combinations(range(len(names)), 2))
+        if self.reference not in names:
+            raise InputError(
+                f"{option('reference', repr(self.reference))} is none of {listed(names)}."
+            )
+        own = list(names).index(self.reference)
+        return [(other, own) for other in range(len(names)) if other != own]
+
+    @property
+    def claim(self) -> str:
+        """What a small p-value supports, if the test is not the usual two-sided one."""
+        if self.alternative == "two-sided":
+            return ""
+        return f"One-sided tests that the difference {CLAIMS[self.alternative]} {self.null:g}."
+
+
+def to_hypothesis(
+    level: float,
+    alternative: str = "two-sided",
+    margin: float | None = None,
+    reference: Any = None,
+    *,
+    classical: bool = False,
+) -> Hypothesis:
+    """Check what a comparison asks."""
+    side, size = to_alternative(alternative), 0.0 if margin is None else to_rate(margin, "margin")
+    if size and side == "two-sided":
+        raise InputError(
+            f"{option('margin')} needs a one-sided test. To show that a score is no worse than "
+            f"the reference, add {option('alternative', repr('greater'))}."
+        )
+    return Hypothesis(to_level(level), side, size, reference, classical)
 
 
 @dataclass(frozen=True, repr=False)
 class Pair(OneLine):
     """`first` minus `second`. The interval and `p_value` are not adjusted for other pairs.
 
+    `p_value` tests the difference against `null`; the interval is always two-sided.
     What does not exist, because the difference has no variance, is None.
     """
 
@@ -39,14 +94,19 @@ class Pair(OneLine):
     p_value: float | None = None
     p_holm: float | None = None
     df: float | None = None  # where z is referred to Student's t
+    alternative: Alternative = "two-sided"
+    null: float = 0.0
+    method: Method = dataclasses.field(kw_only=True)
     notes: tuple[str, ...] = ()
 
     @property
     def sentence(self) -> str:
         ends = span(self.low, self.high) or "undefined"
+        claim = f" that it {CLAIMS[self.alternative]} {self.null:g}"
+        z = "" if self.z is None else f"z {cell(self.z)}, "
         return (
             f"{self.first} - {self.second}: {cell(self.difference)} ({ci_title(self.level)} "
-            f"{ends}), z {cell(self.z)}, p {p_text(self.p_value)}"
+            f"{ends}), {z}p {p_text(self.p_value)}{claim * (self.alternative != 'two-sided')}"
         )
 
 
@@ -62,32 +122,34 @@ def contrast(
     names: tuple[str, str],
     difference: float,
     variance: float,
-    level: float,
+    hypothesis: Hypothesis,
+    method: Method,
     *,
     df: float | None = None,
     same_ranking: bool = False,
 ) -> Pair:
     """The Wald test and interval of one difference."""
-    se = math.sqrt(variance)
-    pair = Pair(*names, difference, se, level)
+    se, level, side, null = math.sqrt(variance), *hypothesis[:2], hypothesis.null
+    pair = Pair(*names, difference, se, level, alternative=side, null=null, method=method)
     both = f"{names[0]!r} and {names[1]!r}"
     if same_ranking:
         note = f"{both} rank the cases identically, so they cannot differ."
-        return Pair(*names, 0.0, 0.0, level, 0.0, 0.0, 0.0, 1.0, notes=(note,))
+        pair = dataclasses.replace(pair, difference=0.0, low=0.0, high=0.0, notes=(note,))
+        return dataclasses.replace(pair, z=None if null else 0.0, p_value=SMALLEST_P if null else 1.0)
     if not se:
         cause = f"The variance of the difference between {both} is zero, so"
-        if abs(difference) > ROUNDING:
+        if null or abs(difference) > ROUNDING:
             return dataclasses.replace(pair, notes=(f"{cause} its test is undefined.",))
         note = f"{cause} it has no interval. The areas are equal here, but need not be on new data."
         return dataclasses.replace(pair, z=0.0, p_value=1.0, notes=(note,))
-    z = difference / se
+    z = (difference - null) / se
     if df is None:
-        reach, p_value = critical_z(level) * se, float(normal_p(z))
+        reach, p_value = critical_z(level) * se, float(normal_p(z, side))
     else:
         from scipy import special
 
         reach = -float(special.stdtrit(df, (1 - level) / 2)) * se
-        p_value = max(2 * float(special.stdtr(df, -abs(z))), SMALLEST_P)
+        p_value = sided_p(float(special.stdtr(df, -z)), float(special.stdtr(df, z)), side).item()
     low, high = max(difference - reach, -1.0), min(difference + reach, 1.0)
     return dataclasses.replace(pair, low=low, high=high, z=z, p_value=p_value, df=df)
 
@@ -116,22 +178,6 @@ def omnibus(values: NDArray[np.float64], variances: NDArray[np.float64]) -> Omni
         return Omnibus(None, df, None)
     statistic = float((deviates[varies] ** 2 / spreads[varies]).sum())
     return Omnibus(statistic, df, chi_square_p(statistic, df) if df else 1.0)
-
-
-def for_few_cases(test: Omnibus, units: tuple[float, float]) -> tuple[Omnibus, tuple[str, ...]]:
-    """Hotelling's F in place of chi-square, where that would reject far too often; and a note."""
-    sizes = np.maximum(units, 2.0)
-    freedom = welch_df(1 / sizes, sizes - 1) or 1.0
-    if not test.statistic or test.df < _MANY_CONTRASTS or test.df**1.5 < _CROWDED * freedom:
-        return test, ()
-    crowded = "There are many curves for so few cases, so the test of all"
-    if (spare := freedom - test.df + 1) < 1:
-        return test._replace(p_value=None), (f"{crowded} has no p-value.",)
-    from scipy import special
-
-    p_value = float(special.fdtrc(test.df, spare, test.statistic * spare / (test.df * freedom)))
-    note = f"{crowded} takes its p-value from Hotelling's F, not from chi-square."
-    return test._replace(p_value=max(p_value, SMALLEST_P)), (note,)
 
 
 def welch_df(variances: NDArray[np.float64], dfs: NDArray[np.float64]) -> float | None:

@@ -19,7 +19,8 @@ from rocline.inference.formulas import Formula
 from rocline.inference.influence import StepValues
 from rocline.inference.p_values import critical_z, normal_tail
 from rocline.inference.resampling import Bootstrap, Rng, refuse_unused, to_replicates
-from rocline.inference.variance import Spread
+from rocline.inference.variance import Spread, tied_cubes
+from rocline.inference.differences import Compared
 from rocline.methods import Method
 from rocline.phrasing import listed
 from rocline.ranking.counts import ROUNDING
@@ -49,6 +50,18 @@ class Measured:
     @property
     def share(self) -> bounds.Share:
         return self.design.share(self.value, *self._variances, self.area.informative)
+
+    @cached_property
+    def tied(self) -> float:
+        """The sum of the cubes of each distinct score's share of the cases, or of their weight."""
+        return tied_cubes(self.design.counts.tp, self.design.counts.fp)
+
+    @property
+    def compared(self) -> Compared:
+        design, (of_pos, of_neg) = self.design, self.area.informative
+        units = design.units[0] * of_pos, design.units[1] * of_neg
+        plain = design.simple and isinstance(self.area, Auc)
+        return Compared(self.share, units, design.df, self.tied, plain)
 
     @property
     def variance_method(self) -> Method:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from rocline.inference.areas import Auc
 from rocline.inference.design import at_rows
+from rocline.inference.differences import Joint
 from rocline.inference.influence import covariance, row_influence
 from rocline.inference.intervals import Measured
 from rocline.inference.resampling import Bootstrap, Replicates, Rng, to_generator
@@ -22,12 +23,6 @@ Matrix = NDArray[np.float64]
 
 # A difference this much steadier than its terms would lose its digits by subtraction.
 _CANCELLATION = 1e-5
-
-
-class Joint(NamedTuple):
-    covariance: Matrix
-    difference_variances: Matrix
-    method: Method  # of the covariance
 
 
 def by_influence(measured: Sequence[Measured], sample: Sample) -> Joint:
@@ -74,7 +69,7 @@ def independent(measured: Sequence[Measured], replicates: int | None, rng: Rng) 
         ", or ".join(dict.fromkeys(source.wording for source in sources)),
         *dict.fromkeys(cited for source in sources for cited in source.references),
     )
-    return Joint(np.diag(variances), differences, method)
+    return Joint(np.diag(variances), differences, method, paired=False)
 
 
 def _spread_over(bootstrap: Bootstrap, replicates: int) -> Method:

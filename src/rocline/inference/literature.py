@@ -99,3 +99,7 @@ WILSON = (
     "Wilson EB (1927). Probable inference, the law of succession, and statistical inference. "
     "J Am Stat Assoc 22:209-212."
 )
+ZOU_DONNER = (
+    "Zou GY, Donner A (2008). Construction of confidence limits about effect measures: a general "
+    "approach. Stat Med 27:1693-1702."
+)

@@ -49,6 +49,12 @@ def normal_p(z: Any, alternative: Alternative = "two-sided") -> NDArray[np.float
     return np.maximum(normal_tail(z if alternative == "greater" else np.negative(z)), SMALLEST_P)
 
 
+def sided_p(above: Any, below: Any, alternative: Alternative) -> NDArray[np.float64]:
+    """P-values from the chances of a result as high, and as low. Two sides double the smaller."""
+    tails = {"greater": above, "less": below, "two-sided": 2 * np.minimum(above, below)}
+    return np.asarray(np.clip(tails[alternative], SMALLEST_P, 1.0))
+
+
 def chi_square_p(statistic: float, df: int) -> float:
     """P(chi-square > statistic), by the finite series for whole degrees of freedom."""
     half = statistic / 2

@@ -59,7 +59,7 @@ def auc_test(measured: Measured, null: float, alternative: str, method: Formula 
 def default_test(share: Share, null: float, alternative: str, name: Method) -> AucTest:
     """The test that goes with the default interval, whose method is `name`."""
     null = to_rate(null, "null", ends=False)
-    return _by_z(share.value, null, to_alternative(alternative), share.z_against(null), name)
+    return _by_z(share.value, null, to_alternative(alternative), float(share.z_against(null)), name)
 
 
 def _by_z(

@@ -4,28 +4,31 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from typing import Any
+
+import numpy as np
 
 from rocline.inference.bounds import Share
 from rocline.inference.p_values import critical_z
 
-_BISECTIONS = 60
+_BISECTIONS = 50
 _MOST_LOG_RATIO = 50.0
 
 
-def difference_limit(first: Share, second: Share, z: float, correlation: float = 0.0) -> float:
+def difference_limit(first: Share, second: Share, z: Any, correlation: Any = 0.0) -> Any:
     """The limit `z` deviates above first - second, from the distance to each one's own limit.
 
     This is Newcombe's hybrid, which Zou and Donner call MOVER.
     """
-    up, down = float(first.limit(z)) - first.value, second.value - float(second.limit(-z))
-    reach = math.sqrt(max(up * up + down * down - 2 * correlation * up * down, 0.0))
-    return first.value - second.value + math.copysign(reach, z)
+    up, down = first.limit(z) - first.value, second.value - second.limit(-z)
+    reach = np.sqrt(np.maximum(up * up + down * down - 2 * correlation * up * down, 0.0))
+    return first.value - second.value + np.copysign(reach, z)
 
 
 def difference_bounds(first: Share, second: Share, level: float) -> tuple[float, float]:
     """The interval of first - second, which are independent."""
     z = critical_z(level)
-    return difference_limit(first, second, -z), difference_limit(first, second, z)
+    return float(difference_limit(first, second, -z)), float(difference_limit(first, second, z))
 
 
 def ratio_bounds(top: Share, bottom: Share, level: float) -> tuple[float, float]:
@@ -46,11 +49,12 @@ def ratio_bounds(top: Share, bottom: Share, level: float) -> tuple[float, float]
     return least(top, bottom), 1 / inverse if inverse else math.inf
 
 
-def furthest(holds: Callable[[float], bool], start: float, end: float) -> float:
-    """How far from `start` towards `end` a condition keeps holding, by bisection."""
-    for _ in range(_BISECTIONS):
-        middle = (start + end) / 2
-        start, end = (middle, end) if holds(middle) else (start, middle)
+def furthest(holds: Callable[[Any], Any], start: Any, end: Any, steps: int = _BISECTIONS) -> Any:
+    """How far from `start` towards `end` a condition keeps holding, by bisection. Takes arrays."""
+    step = end - start
+    for _ in range(steps):
+        step = step / 2
+        start = start + step * holds(start + step)
     return start
 
 

@@ -95,6 +95,20 @@ def placement_sums(
     return sum(map_blocks(of_block, len(tp) - 1), PlacementSums())
 
 
+def tied_cubes(tp: NDArray[Any], fp: NDArray[Any]) -> float:
+    """The sum of the cubes of each step's share of the total: 1 if all scores are the same."""
+    total = float(tp[-1] + fp[-1])
+    if tp.dtype.kind == "i" and total == len(tp) - 1:
+        return total**-2
+
+    def of_block(steps: slice) -> float:
+        points = slice(steps.start, steps.stop + 1)
+        shares = np.diff(tp[points] + fp[points]) / total
+        return float(np.einsum("i,i,i", shares, shares, shares))
+
+    return sum(map_blocks(of_block, len(tp) - 1))
+
+
 def above_rounding(variance: float) -> float:
     """The variance, or 0 if it is only rounding."""
     return variance if variance > ROUNDING_VARIANCE else 0.0
