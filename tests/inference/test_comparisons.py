@@ -32,7 +32,7 @@ def test_frequencies_equal_the_expanded_rows(case):
 
 def test_the_test_of_all_and_holms_adjustment():
     labels, markers = binormal(np.random.default_rng(0), 60, 80, np.c_[[1.5, 1, 0.9, 0.3]], 4)
-    result = rocline.compare(labels, named(markers))
+    result = rocline.compare(labels, named(markers), method="delong")
     contrast = np.diff(np.eye(4), axis=0)
     gaps = contrast @ list(result.values.values())
     covariance = contrast @ delong_covariance(labels, markers) @ contrast.T
@@ -63,7 +63,7 @@ def test_a_difference_without_variance_has_no_p_value():
 
 def test_a_reversed_marker_is_not_flipped():
     a, b = [1, 3, 2, 6, 4, 8, 5, 9, 7, 12, 10, 11], [7, 2, 9, 4, 11, 8, 1, 6, 3, 10, 5, 12]
-    (pair,) = rocline.compare([0] * 6 + [1] * 6, {"a": a, "b": b}).pairs
+    (pair,) = rocline.compare([0] * 6 + [1] * 6, {"a": a, "b": b}, method="delong").pairs
     assert (pair.difference, pair.p_value) == pytest.approx((17 / 36, 0.005819816954009862))
 
 
@@ -99,4 +99,4 @@ def test_many_curves_on_few_cases_raise_few_false_alarms():
         labels, markers = binormal(rng, 50, 50, markers=20)
         results.append(rocline.compare(labels, dict(enumerate(markers))))
     assert np.mean([result.p_value < 0.05 for result in results]) <= 0.08
-    assert "Hotelling" in results[0].notes[0]
+    assert "Hotelling" in results[0].method.wording

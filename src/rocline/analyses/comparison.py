@@ -2,45 +2,44 @@
 
 from __future__ import annotations
 
-import dataclasses
-import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Any, Literal, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rocline.analyses.curve.roc import Roc
-from rocline.errors import InputError, option
-from rocline.inference import contrasts, joint
-from rocline.inference.areas import Measure, to_area
-from rocline.inference.contrasts import Omnibus, Pair
+from rocline.analyses.paired_curves import MOST_CURVES, PairedOptions, paired_curves
+from rocline.errors import InputError
+from rocline.inference import joint
+from rocline.inference.areas import Area, Auc, Measure, to_area
+from rocline.inference.contrasts import Hypothesis, Pair, to_hypothesis
 from rocline.inference.design import to_design
-from rocline.inference.estimate import to_level
+from rocline.inference.differences import Compared, Joint, differences
 from rocline.inference.intervals import Measured
-from rocline.inference.p_values import p_notes
+from rocline.inference.p_values import Alternative, p_notes
 from rocline.inference.resampling import Rng, refuse_unused, to_replicates
-from rocline.inputs.outcomes import OtherLabels, to_label_choice
-from rocline.inputs.rows import to_rows
-from rocline.inputs.sample import Missing, Sample, both_classes
-from rocline.inputs.scores import Direction, to_scores
 from rocline.methods import Method
 from rocline.phrasing import both_counted, cell, ci_title, listed, number, p_text, span
-from rocline.ranking.tally import tally
 from rocline.results import Table, Tabular, read_only
 from rocline.sections import LazyRows, Section
 
-Range = tuple[float, float] | None
-ComparisonMethod = Literal["delong", "bootstrap"]
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
-MOST_CURVES = 500
+Range = tuple[float, float] | None
+ComparisonMethod = Literal["guarded", "delong", "bootstrap"]
+CLASSICAL = ("delong", "bootstrap")
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Comparison(Tabular):
-    """`statistic` and `p_value` test that all `values` are equal; `pairs` follow their order."""
+    """Differences between areas. `pairs` follow the order of `values`.
+
+    `statistic` and `p_value` test that all values are equal. Of two, `p_value` is the pair's.
+    """
 
     measure: str
     paired: bool
@@ -53,6 +52,9 @@ class Comparison(Tabular):
     n_pos: int
     n_neg: int
     n_rows: int | None  # those with every marker; None for unpaired curves
+    alternative: Alternative
+    margin: float
+    reference: str | None
     notes: tuple[str, ...]
     _values: Mapping[str, float]
     _curves: Mapping[str, Roc]
@@ -73,9 +75,13 @@ class Comparison(Tabular):
     @property
     def table(self) -> Table:
         """A row per pair."""
-        parts = ("first", "second", "difference", "low", "high", "z", "p_value", "p_holm")
-        rows = [{part: getattr(pair, part) for part in parts} for pair in self.pairs]
-        return Table.of_rows([{"measure": self.measure, **r, "method": self.method} for r in rows])
+        return pairs_table((self.measure, pair) for pair in self.pairs)
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw each pair's difference with its interval, and return the axes."""
+        from rocline.plotting.differences import draw_differences
+
+        return draw_differences(ax, self.pairs, self.measure)
 
     def sections(self) -> Iterator[Section]:
         several = len(self.pairs) > 1
@@ -95,7 +101,7 @@ class Comparison(Tabular):
         cases = both_counted(self.n_pos, self.n_neg)
         used = f"The {cases} that have every score" if self.paired else f"Separate samples, {cases}"
         test_of_all = (
-            f"Test that all are equal: chi-square {cell(self.statistic)} on {self.df} df, "
+            f"Test that all are equal: statistic {cell(self.statistic)} on {self.df} df, "
             f"p {p_text(self.p_value)}."
         )
         ci = ci_title(self.pairs[0].level)
@@ -103,7 +109,7 @@ class Comparison(Tabular):
             f"{'Paired' if self.paired else 'Unpaired'} differences in {self.measure}",
             ("", "First", "Second", "Difference", ci, "z", "p", "Holm p"),
             LazyRows(len(self.pairs), spell),
-        ).saying(f"{used}. Method: {self.method}.", test_of_all * several)
+        ).saying(f"{used}. Method: {self.method}.", self.pairs[0].claim, test_of_all * several)
 
 
 def compare(
@@ -111,95 +117,75 @@ def compare(
     scores: Any,
     *,
     level: float = 0.95,
+    reference: str | None = None,
+    alternative: Alternative = "two-sided",
+    margin: float | None = None,
     measure: Measure | None = None,
     fpr: Range = None,
     tpr: Range = None,
     method: ComparisonMethod | None = None,
     replicates: int | None = None,
     rng: Rng = None,
-    pos_label: Any = None,
-    direction: Direction | Mapping[str, Direction] = "higher",
-    order: Sequence[Any] | Mapping[str, Sequence[Any]] | None = None,
-    sample_weight: Any = None,
-    frequency: Any = None,
-    cluster: Any = None,
-    missing: Missing = "raise",
-    **labels: Unpack[OtherLabels],
+    **options: Unpack[PairedOptions],
 ) -> Comparison:
-    """Compare markers that were measured on the same cases. It takes the options of `roc`.
+    """Compare the areas of markers that were measured on the same cases.
+
+    The default is DeLong's test wherever that holds its level. With few cases, an area near 1 or
+    sparse scores, it is guarded: its interval is wider and its p-value larger.
 
     Args:
+        y_true: Two classes, as in `roc`.
         scores: A mapping from each marker's name to its scores, or a frame of them.
-        measure: "auc", "average_precision", or "partial_auc" with a range of `fpr` or `tpr`.
-        method: "delong", the default for the AUC, or "bootstrap", the default for the others.
-        direction: One for all markers, or a mapping by name; so is `order`.
-        missing: "drop" leaves a row out of every curve if any marker lacks it.
+        level: The confidence level of the intervals, which are always two-sided.
+        reference: Test each other marker minus this one, in place of all pairs.
+        alternative: "greater" seeks to show that the first of a pair is better; "less", worse.
+        margin: With "greater", seek to show only that the first is not worse by this much
+            (non-inferiority). With "less", that it is not better by this much.
+        measure: "auc", "average_precision", or "partial_auc", which a range alone implies.
+        fpr: The range of a partial AUC, such as (0, 0.1).
+        tpr: The range of a partial AUC, in place of `fpr`.
+        method: "delong" and "bootstrap" give the classical z test always, as in pROC. The default
+            takes the variance by formula for the AUC and by bootstrap for the other measures;
+            "guarded" takes it by formula for all.
+        replicates: The number of bootstrap replicates, 2,000 by default.
+        rng: The bootstrap's seed or generator.
+        **options: `pos_label`, `neg_label`, `direction`, `order`, `sample_weight`, `frequency`,
+            `cluster` and `missing`, as in `roc`. `direction` and `order` may be mappings by name.
+            `missing="drop"` leaves a row out of every curve if any marker lacks it.
 
-    >>> labels = [0, 0, 0, 1, 1, 1]
-    >>> result = compare(labels, {"a": [1, 2, 4, 3, 5, 6], "b": [1, 5, 4, 3, 2, 6]})
-    >>> round(result.pairs[0].difference, 3)
-    0.333
+    Returns:
+        A `Comparison`, with each pair's difference, interval and p-value, and the test of all.
+
+    Examples:
+        >>> labels = [0, 0, 0, 1, 1, 1]
+        >>> result = compare(labels, {"a": [1, 2, 4, 3, 5, 6], "b": [1, 5, 4, 3, 2, 6]})
+        >>> round(result.pairs[0].difference, 3)
+        0.333
+
+    References:
+        DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44:837-845.
+        Zou and Donner (2008), Stat Med 27:1693-1702.
     """
-    level, area = to_level(level), to_area(measure, fpr, tpr)
-    replicates = _replicates_for(method, area.name, replicates, rng)
-    markers = _by_name(scores, "scores")
-    directions, orders = (_per_marker(o, markers) for o in (direction, order))
-    inputs = {"y_true": y_true} | {f"marker {name!r}": data for name, data in markers.items()}
-    if cluster is not None:
-        inputs["cluster"] = cluster
-    rows = to_rows(
-        inputs,
-        sample_weight=sample_weight,
-        frequency=frequency,
-        missing=missing,
-        choice=to_label_choice(pos_label, **labels),
-    )
-    positive, classes = both_classes(rows)
-    clusters = None if cluster is None else rows.columns["cluster"].coded()[0]
-
-    measured, curves = [], {}
-    for name in markers:
-        key = f"marker {name!r}"
-        column = to_scores(rows.columns[key], key, directions.get(name, "higher"), orders.get(name))
-        sample = Sample(positive, column, rows.weight, rows.frequency, rows.weight_unit, clusters)
-        counts = tally(sample, keep_rows=True)
-        measured.append(Measured(to_design(counts), area, area.value(counts)))
-        if rows.weight is None and clusters is None:
-            counts = dataclasses.replace(counts, rows=None)
-        curves[name] = Roc(counts, classes, rows.notes)
+    area = to_area(measure, fpr, tpr)
+    replicates = _replicates_for(method, area, replicates, rng)
+    hypothesis = to_hypothesis(level, alternative, margin, reference, classical=method in CLASSICAL)
+    paired = paired_curves(y_true, scores, options)
+    measured = [Measured(to_design(c), area, area.value(c)) for c in paired.counts.values()]
     if replicates is None:
-        found = joint.by_influence(measured, sample)
+        found = joint.by_influence(measured, paired.sample)
     else:
         found = joint.by_bootstrap(measured, replicates, rng)
-
-    names, design = list(curves), measured[0].design
-    values = np.array([each.value for each in measured]) * area.scale
-    variances = found.difference_variances * area.scale**2
-    pairs = [
-        contrasts.contrast(
-            (names[i], names[j]),
-            float(values[i] - values[j]),
-            float(variances[i, j]),
-            level,
-            same_ranking=not variances[i, j] and joint.same_ranking(measured[i], measured[j]),
-        )
-        for i, j in itertools.combinations(range(len(names)), 2)
-    ]
-    test, crowded = contrasts.for_few_cases(contrasts.omnibus(values, variances), design.units)
-    return _comparison(
-        curves,
-        measured,
-        found.covariance,
-        test,
-        pairs,
-        rows.notes + design.notes + crowded,
-        method=Method(
-            f"paired test on {found.method}",
-            f"the z test on {found.method.wording}",
-            *found.method.references,
-        ),
+    design = measured[0].design
+    return to_comparison(
+        {name: each.compared for name, each in zip(paired.counts, measured, strict=True)},
+        found,
+        hypothesis,
+        area=area,
         n_cases=design.n_cases,
-        n_rows=len(positive),
+        n_rows=len(paired.sample.positive),
+        curves=paired.curves(),
+        notes=paired.sample.notes + design.notes * hypothesis.classical,
+        same_ranking=lambda i, j: joint.same_ranking(measured[i], measured[j]),
     )
 
 
@@ -207,6 +193,9 @@ def compare_unpaired(
     curves: Mapping[str, Roc],
     *,
     level: float = 0.95,
+    reference: str | None = None,
+    alternative: Alternative = "two-sided",
+    margin: float | None = None,
     measure: Measure | None = None,
     fpr: Range = None,
     tpr: Range = None,
@@ -214,117 +203,104 @@ def compare_unpaired(
     replicates: int | None = None,
     rng: Rng = None,
 ) -> Comparison:
-    """Compare curves of separate samples, such as two sites. The options are those of `compare`.
+    """Compare the areas of curves from separate samples, such as two sites.
 
-    >>> from rocline import from_counts
-    >>> north = from_counts([1, 2, 3], [5, 15, 30], [30, 15, 5])
-    >>> south = from_counts([1, 2, 3], [10, 20, 20], [20, 20, 10])
-    >>> round(compare_unpaired({"north": north, "south": south}).p_value, 3)
-    0.005
+    Args:
+        curves: Two or more curves, by name. The other arguments are those of `compare`.
+
+    Returns:
+        A `Comparison`. Where the samples are large enough, its tests are Welch's, as in pROC.
+
+    Examples:
+        >>> from rocline import from_counts
+        >>> north = from_counts([1, 2, 3], [5, 15, 30], [30, 15, 5])
+        >>> south = from_counts([1, 2, 3], [10, 20, 20], [20, 20, 10])
+        >>> round(compare_unpaired({"north": north, "south": south}).p_value, 3)
+        0.005
+
+    References:
+        Welch (1951), Biometrika 38:330-336. Zou and Donner (2008), Stat Med 27:1693-1702.
     """
-    level, area = to_level(level), to_area(measure, fpr, tpr)
-    replicates = _replicates_for(method, area.name, replicates, rng)
-    curves, measured = _by_name(curves, "curves"), []
+    area = to_area(measure, fpr, tpr)
+    replicates = _replicates_for(method, area, replicates, rng)
+    hypothesis = to_hypothesis(level, alternative, margin, reference, classical=method in CLASSICAL)
+    if not isinstance(curves, Mapping) or not 2 <= len(curves) <= MOST_CURVES:
+        raise InputError(
+            f"A comparison takes 2 to {MOST_CURVES} named curves, as in {{'a': one, 'b': other}}."
+        )
+    curves, measured = dict(curves), {}
     for name, curve in curves.items():
         if not isinstance(curve, Roc):
             raise InputError(f"{name!r} is not a curve. Make one of each sample with rocline.roc.")
         try:
-            measured.append(Measured(to_design(curve._counts), area, area.value(curve._counts)))
+            measured[name] = curve._measured(area)
         except InputError as error:
             raise error.within(f"Curve {name!r}") from None
-    found = joint.independent(measured, replicates, rng)
-
-    names, designs = list(curves), [each.design for each in measured]
-    values = np.array([each.value for each in measured]) * area.scale
-    variances = found.difference_variances * area.scale**2
-    own, dfs = found.covariance.diagonal(), np.array([design.df for design in designs])
-    pairs = [
-        contrasts.contrast(
-            (names[i], names[j]),
-            float(values[i] - values[j]),
-            float(variances[i, j]),
-            level,
-            df=contrasts.welch_df(own[[i, j]], dfs[[i, j]]),
-        )
-        for i, j in itertools.combinations(range(len(names)), 2)
-    ]
-    n_pos, n_neg = map(sum, zip(*(design.n_cases for design in designs), strict=True))
-    return _comparison(
-        curves,
-        measured,
-        found.covariance,
-        contrasts.welch_p(contrasts.omnibus(values, variances), own, dfs),
-        pairs,
-        (),
-        method=Method(
-            f"unpaired Welch test on {found.method}",
-            f"Welch's test on {found.method.wording}",
-            *found.method.references,
-        ),
+    n_pos, n_neg = map(sum, zip(*(each.design.n_cases for each in measured.values()), strict=True))
+    return to_comparison(
+        {name: each.compared for name, each in measured.items()},
+        joint.independent(list(measured.values()), replicates, rng),
+        hypothesis,
+        area=area,
         n_cases=(n_pos, n_neg),
-        n_rows=None,
+        curves=curves,
     )
 
 
-def _comparison(
-    curves: Mapping[str, Roc],
-    measured: Sequence[Measured],
-    covariance: NDArray[np.float64],
-    test: Omnibus,
-    pairs: Sequence[Pair],
-    notes: tuple[str, ...],
+def to_comparison(
+    areas: Mapping[str, Compared],
+    found: Joint,
+    hypothesis: Hypothesis,
     *,
-    method: Method,
     n_cases: tuple[int, int],
-    n_rows: int | None,
+    curves: Mapping[str, Roc],
+    area: Area | None = None,
+    n_rows: int | None = None,
+    notes: tuple[str, ...] = (),
+    same_ranking: Callable[[int, int], bool] = lambda first, second: False,
 ) -> Comparison:
-    area = measured[0].area
-    notes += tuple(note for pair in pairs for note in pair.notes)
-    if test.statistic is None and len(pairs) > 1:
+    """The result, from sums alone. The areas are AUCs unless `area` says otherwise."""
+    area = area or Auc()
+    pairs, test, method, own_notes = differences(areas, found, hypothesis, area.scale, same_ranking)
+    notes += own_notes + tuple(note for pair in pairs for note in pair.notes)
+    if test.statistic is None and len(areas) > 2:
         notes += ("The differences vary too little for a test of all areas, which is undefined.",)
-    values = {name: each.value * area.scale for name, each in zip(curves, measured, strict=True)}
     return Comparison(
         measure=area.name,
-        paired=n_rows is not None,
+        paired=found.paired,
         method=method,
-        _values=values,
-        covariance=read_only(covariance * area.scale**2),
-        pairs=contrasts.with_holm(pairs),
+        _values={name: each.share.value * area.scale for name, each in areas.items()},
+        covariance=read_only(found.covariance * area.scale**2),
+        pairs=pairs,
         n_pos=n_cases[0],
         n_neg=n_cases[1],
         n_rows=n_rows,
+        alternative=hypothesis.alternative,
+        margin=hypothesis.margin,
+        reference=hypothesis.reference,
         notes=notes + p_notes(test.p_value, *(pair.p_value for pair in pairs)),
         _curves=curves,
         **test._asdict(),
     )
 
 
-def _replicates_for(method: str | None, area: str, replicates: int | None, rng: Rng) -> int | None:
+def pairs_table(pairs: Iterable[tuple[str, Pair]]) -> Table:
+    """A row for each pair, after the name of what differs."""
+    parts = ("first", "second", "difference", "low", "high", "z", "p_value", "p_holm")
+    parts_of = (*parts, "method", "alternative", "null")
+    return Table.of_rows(
+        [
+            {"measure": name} | {part: getattr(pair, part) for part in parts_of}
+            for name, pair in pairs
+        ]
+    )
+
+
+def _replicates_for(method: str | None, area: Area, replicates: int | None, rng: Rng) -> int | None:
     """How many replicates the method takes; None if it does not resample."""
-    if method not in (None, "delong", "bootstrap"):
-        raise InputError(f"The method {method!r} is unknown. Use 'delong' or 'bootstrap'.")
-    if method == "bootstrap" or (method is None and area != "AUC"):
+    if method is not None and method not in (known := get_args(ComparisonMethod)):
+        raise InputError(f"The method {method!r} is unknown. The methods are {listed(known)}.")
+    if method == "bootstrap" or (method is None and not isinstance(area, Auc)):
         return to_replicates(replicates)
     refuse_unused(replicates, rng)
     return None
-
-
-def _by_name(given: Any, what: str) -> dict[str, Any]:
-    names = given if isinstance(given, Mapping) else getattr(given, "column_names", None)
-    names = getattr(given, "columns", None) if names is None else names
-    if names is None or not 2 <= len(names) <= MOST_CURVES:
-        raise InputError(
-            f"A comparison takes 2 to {MOST_CURVES} named {what}, as in {{'a': one, 'b': other}}."
-        )
-    return {name: given[name] for name in names}
-
-
-def _per_marker(setting: Any, markers: Mapping[str, Any]) -> Mapping[str, Any]:
-    if not isinstance(setting, Mapping):
-        return dict.fromkeys(markers, setting)
-    if unknown := [name for name in setting if name not in markers]:
-        raise InputError(
-            f"{option('direction')} or {option('order')} names {listed(unknown)}, but the markers "
-            f"are {listed(list(markers))}."
-        )
-    return setting

@@ -12,14 +12,24 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rocline.inference.p_values import sided_p, CLAIMS, Alternative, to_alternative, SMALLEST_P, chi_square_p, critical_z, holm, normal_p
+from rocline.errors import InputError, option
+from rocline.inference.estimate import to_level
+from rocline.inference.p_values import (
+    CLAIMS,
+    SMALLEST_P,
+    Alternative,
+    chi_square_p,
+    critical_z,
+    holm,
+    normal_p,
+    sided_p,
+    to_alternative,
+)
+from rocline.inputs.numbers import to_rate
+from rocline.methods import Method
 from rocline.phrasing import cell, ci_title, listed, p_text, span
 from rocline.ranking.counts import ROUNDING
 from rocline.results import OneLine
-from rocline.errors import InputError, option
-from rocline.methods import Method
-from rocline.inputs.numbers import to_rate
-from rocline.inference.estimate import to_level
 
 _LEAST_EIGENVALUE = 1e-10  # of a correlation matrix; below it, a contrast repeats the others
 
@@ -48,13 +58,6 @@ class Hypothesis(NamedTuple):
             )
         own = list(names).index(self.reference)
         return [(other, own) for other in range(len(names)) if other != own]
-
-    @property
-    def claim(self) -> str:
-        """What a small p-value supports, if the test is not the usual two-sided one."""
-        if self.alternative == "two-sided":
-            return ""
-        return f"One-sided tests that the difference {CLAIMS[self.alternative]} {self.null:g}."
 
 
 def to_hypothesis(
@@ -100,6 +103,12 @@ class Pair(OneLine):
     notes: tuple[str, ...] = ()
 
     @property
+    def claim(self) -> str:
+        """What a small p-value supports, if the test is one-sided."""
+        claim = f"p is one-sided, and tests that the difference {CLAIMS[self.alternative]}"
+        return f"{claim} {self.null:g}." * (self.alternative != "two-sided")
+
+    @property
     def sentence(self) -> str:
         ends = span(self.low, self.high) or "undefined"
         claim = f" that it {CLAIMS[self.alternative]} {self.null:g}"
@@ -135,7 +144,9 @@ def contrast(
     if same_ranking:
         note = f"{both} rank the cases identically, so they cannot differ."
         pair = dataclasses.replace(pair, difference=0.0, low=0.0, high=0.0, notes=(note,))
-        return dataclasses.replace(pair, z=None if null else 0.0, p_value=SMALLEST_P if null else 1.0)
+        return dataclasses.replace(
+            pair, z=None if null else 0.0, p_value=SMALLEST_P if null else 1.0
+        )
     if not se:
         cause = f"The variance of the difference between {both} is zero, so"
         if null or abs(difference) > ROUNDING:

@@ -119,7 +119,8 @@ class Precision:
         pairs = []
         for (first, (a, of_a)), (second, (b, of_b)) in itertools.combinations(found.items(), 2):
             variance = self.timeline.variance(of_a - of_b) * correction
-            pairs.append(contrasts.contrast((first, second), a - b, variance, self.level, df=df))
+            asked = contrasts.Hypothesis(self.level), self.test_method
+            pairs.append(contrasts.contrast((first, second), a - b, variance, *asked, df=df))
         return contrasts.with_holm(pairs)
 
 

@@ -26,7 +26,7 @@ def measures(request: Request) -> Iterator[dict[str, Any]]:
     yield resampled if resampling(request) else shared
     if request.partial_fpr or request.partial_tpr:
         span = {"measure": "partial_auc", "fpr": request.partial_fpr, "tpr": request.partial_tpr}
-        yield span | (resampled if request.bootstrap else shared | {"method": "delong"})
+        yield span | (resampled if request.bootstrap else shared | {"method": "guarded"})
     if request.bootstrap:
         yield resampled | {"measure": "average_precision"}
 
