@@ -79,7 +79,9 @@ def test_obuchowskis_clustered_figures():
     for reader in ("reader1", "reader2"):
         curve = rocline.roc(labels, rows[reader], cluster=rows.patient)
         assert curve.auc_interval(method="delong").se == expected[f"{reader}.clustered_se"]
-    (pair,) = rocline.compare(labels, rows[["reader2", "reader1"]], cluster=rows.patient).pairs
+    (pair,) = rocline.compare(
+        labels, rows[["reader2", "reader1"]], method="delong", cluster=rows.patient
+    ).pairs
     keys = ("se", "ci95.lower", "ci95.upper", "p")
     theirs = [expected[f"reader2-reader1.clustered_{key}"] for key in keys]
     assert [pair.se, pair.low, pair.high, pair.p_value] == theirs

@@ -103,7 +103,7 @@ def binormal(design: Design, level: float) -> Binormal:
         )
     )
     variances = design.variance((pos, neg)), design.variance((pos, neg), independent=True)
-    method = wilson_method(_SANDWICH, **design.sampling)
+    method = wilson_method(_SANDWICH, "", **design.sampling)
     interval = design.share(auc, *variances).estimate(level, method)
 
     grid = np.linspace(-6, 6, 241)

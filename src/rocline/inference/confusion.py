@@ -129,7 +129,7 @@ class Confusion:
         pos: Any = shares if prevalence is None else prevalence
         metrics = rates(tprs, 1 - tnrs, 1.0, 1.0)
         metrics |= predictive_values(tprs * pos, (1 - tnrs) * (1 - pos), pos, 1 - pos)
-        published = _published_limits(*basic[:2], level, prevalence) if self._simple else {}
+        published = _published_limits(basic[0], basic[1], level, prevalence) if self._simple else {}
         for name, values in metrics.items():
             if name in found or np.isnan(values[0]):
                 continue

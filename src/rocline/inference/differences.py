@@ -105,18 +105,20 @@ def differences(
     ]
     test = contrasts.omnibus(values, variances)
     test = test if joint.paired else contrasts.welch_p(test, own, dfs)
-    method, notes = classical, ()
+    method = classical
+    notes: tuple[str, ...] = ()
     if not hypothesis.classical:
         guard, guarded = _Guard(each, joint), _guarded_method(joint, classical)
         doubtful = np.flatnonzero(guard.needed(*np.transpose(places)))
         if len(doubtful):
-            found = guard.pairs(*np.transpose(places)[:, doubtful], hypothesis, scale)
+            first, second = np.transpose(places)[:, doubtful]
+            found = guard.pairs(first, second, hypothesis, scale)
             for place, (low, high, z, p) in zip(doubtful, found.T.tolist(), strict=True):
                 changes = {"low": low, "high": high, "z": z, "p_value": p, "df": None}
                 pairs[place] = dataclasses.replace(pairs[place], method=guarded, **changes)  # type: ignore[arg-type]
             method = guarded
         if len(each) > 2 and test.statistic and guard.needed_by_all(test.df):
-            test, notes = guard.test_of_all(test)  # type: ignore[assignment]
+            test, notes = guard.test_of_all(test)
             method = guarded
     if len(each) == 2:
         test = test._replace(p_value=pairs[0].p_value)
@@ -161,10 +163,10 @@ class _Guard:
         from scipy import special
 
         if not self._joint.paired:
-            value, _, size, _ = shares = Share(*self._shares)
-            common = np.average(value, weights=size)
+            shares, df = Share(*self._shares), len(self._units) - 1
+            common = np.average(shares.value, weights=shares.size)
             statistic = float((shares.z_against(common) ** 2).sum())
-            test = Omnibus(statistic, len(value) - 1, chi_square_p(statistic, len(value) - 1))
+            test = Omnibus(statistic, df, chi_square_p(statistic, df))
         else:
             freedom = self._freedom.min()
             if (spare := freedom - test.df + 1) < 1:

@@ -194,7 +194,7 @@ class Multilabel(Tabular):
         n_pos, n_neg, gaps, precisions, *spreads = map(
             np.array, zip(*class_scores.map_classes(measure), strict=True)
         )
-        low, high = formula_bounds(self._formula, Spread(*spreads), self.level)
+        low, high = formula_bounds(self._formula, Spread._make(spreads), self.level)
         columns = {"label": self._label_array, "n_pos": n_pos, "n_neg": n_neg, "auc": aucs}
         columns |= {"low": low, "high": high, "gini": 2 * aucs - 1, "ks": gaps}
         return Table(columns | {"average_precision": precisions}, self._lone_notes)
