@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 from scipy.special import softmax
 from sklearn.metrics import roc_auc_score
 
@@ -170,3 +171,36 @@ def test_averages_with_gaps_vary_as_their_variance_says():
             [(e.value, e.se) for r in results for e in [r.auc_interval(*kind)]]
         )
         assert errors.mean() == pytest.approx(values.std(), rel=0.12)
+
+
+def test_ignored_labels_may_lack_scores():
+    labels, scores, _ = make(5)
+    padded = np.r_[labels, 255, -1], np.r_[scores, np.full((2, 4), np.nan)]
+    result = rocline.multiclass(*padded, ignore_label=[255, -1])
+    assert result.auc() == rocline.multiclass(labels, scores).auc()
+    assert "Left out 2 rows" in result.notes[0]
+    tags, scores = with_gaps(np.random.default_rng(5))
+    marked = np.nan_to_num(tags, nan=-1).astype(int), np.where(np.isnan(tags), np.nan, scores)
+    expected = rocline.multilabel(tags, scores, missing="drop").averages.low
+    assert rocline.multilabel(*marked, ignore_label=-1).averages.low == pytest.approx(expected)
+    with pytest.raises(InputError, match="3 different labels"):
+        rocline.multilabel(marked[0], scores)
+
+
+@pytest.mark.parametrize("axis", [1, -1])
+def test_masks_with_a_class_per_pixel(axis):
+    labels, scores, amounts = make(6)
+    maps = np.moveaxis(scores.reshape(2, 5, 6, 4), -1, axis)
+    result = rocline.multiclass(labels.reshape(2, 5, 6), maps, frequency=amounts.reshape(2, 5, 6))
+    assert result.auc() == rocline.multiclass(labels, scores, frequency=amounts).auc()
+    with pytest.raises(InputError, match="do not tell the axis"):
+        rocline.multiclass(labels[:32].reshape(2, 4, 4), scores[:32].reshape(2, 4, 4, 4))
+
+
+def test_multilabel_takes_text_and_sparse_indicators():
+    tags = np.eye(3, dtype=int)[LABELS]
+    for form in (np.array(["no", "yes"])[tags].tolist(), sparse.csr_array(tags)):
+        assert rocline.multilabel(form, TENTHS).auc() == rocline.multilabel(tags, TENTHS).auc()
+    for faulty in (tags[1:], tags[:, 1:], LABELS, [[1, 0, 0], [1]]):
+        with pytest.raises(InputError):
+            rocline.multilabel(faulty, TENTHS)

@@ -177,8 +177,9 @@ def micro_spread(class_scores: ClassScores, auc: float) -> Spread:
         sample = Sample(np.arange(len(rows)) < len(hit_rows), scores, weight, frequency)
         terms = row_influence(tally_rows(sample, keep_rows=True), auc)
         influence += np.bincount(rows, terms, size) * (neg.weight[batch].sum() / neg.weight.sum())
-    cases = size if class_scores.frequency is None else class_scores.frequency.sum()
     reach = hits.sum(axis=0) / pos.effective.sum() + all_misses.sum(axis=0) / neg.effective.sum()
+    each = 1 if class_scores.frequency is None else class_scores.frequency
+    cases = np.sum((reach > 0) * each)
     return _spread(class_scores, auc, influence * (cases / (cases - 1)) ** 0.5, reach, np.zeros(1))
 
 
