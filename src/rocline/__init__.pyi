@@ -1,6 +1,8 @@
 # The public names. Type checkers read this list, and so does __init__.py.
 from rocline.analyses.calibration import Calibration as Calibration
 from rocline.analyses.calibration import calibration as calibration
+from rocline.analyses.classes.multiclass import Multiclass as Multiclass
+from rocline.analyses.classes.multiclass import Multilabel as Multilabel
 from rocline.analyses.classes.multiclass import multiclass as multiclass
 from rocline.analyses.classes.multiclass import multilabel as multilabel
 from rocline.analyses.combining import Combination as Combination
@@ -16,10 +18,12 @@ from rocline.analyses.curve.point import OperatingPoint as OperatingPoint
 from rocline.analyses.curve.roc import Roc as Roc
 from rocline.analyses.decision import DecisionCurve as DecisionCurve
 from rocline.analyses.decision import decision_curve as decision_curve
+from rocline.analyses.folds import CrossValidation as CrossValidation
 from rocline.analyses.folds import cross_validation as cross_validation
 from rocline.analyses.groups.grouped import grouped as grouped
 from rocline.analyses.markers import markers as markers
 from rocline.analyses.power import power as power
+from rocline.analyses.scorer import Scorer as Scorer
 from rocline.analyses.scorer import scorer as scorer
 from rocline.analyses.survival.concordance import Concordance as Concordance
 from rocline.analyses.survival.concordance import ConcordanceComparison as ConcordanceComparison
@@ -35,5 +39,6 @@ from rocline.errors import InputError as InputError
 from rocline.io.reader import read as read
 from rocline.results import Table as Table
 from rocline.streaming.accumulator import Accumulator as Accumulator
+from rocline.streaming.accumulator import AucBounds as AucBounds
 from rocline.streaming.scanning import scan as scan
 from rocline.version import __version__ as __version__

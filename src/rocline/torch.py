@@ -43,7 +43,7 @@ _CHOICES = {
 }
 
 
-class AUROC(Metric):
+class AUROC(Metric):  # type: ignore[misc]
     """The exact area under the ROC curve of all batches, on all processes.
 
     `update` only checks shapes and copies the batch on its own device, so it never waits for one.
@@ -85,8 +85,8 @@ class AUROC(Metric):
     plot_upper_bound = 1.0
 
     # Under torchmetrics' names, a MetricCollection would share its squashed scores with these.
-    raw_scores: list[Tensor] | Tensor
-    raw_targets: list[Tensor] | Tensor
+    raw_scores: list[Tensor]
+    raw_targets: list[Tensor]
 
     def __init__(
         self,
@@ -132,19 +132,19 @@ class AUROC(Metric):
         if self.task != "binary" and len(shape) > 2:
             preds = preds.movedim(1, -1)
             target = target.movedim(1, -1) if self.task == "multilabel" else target
-        self.raw_scores.append(_flat_copy(preds))  # type: ignore[union-attr]
-        self.raw_targets.append(_flat_copy(target))  # type: ignore[union-attr]
+        self.raw_scores.append(_flat_copy(preds))
+        self.raw_targets.append(_flat_copy(target))
 
     def forward(self, preds: Tensor, target: Tensor) -> Tensor:
         """Keep a batch, and return its own AUC."""
         if self.dist_sync_on_step or self._is_synced:
-            return super().forward(preds, target)  # type: ignore[no-any-return]
+            return super().forward(preds, target)
         # The inherited way copies all earlier batches. New lists are enough to part this metric
         # from others in a collection, which each add the batch too.
         self.raw_scores, self.raw_targets = list(self.raw_scores), list(self.raw_targets)
         self.update(preds, target)
         value = self._value(self._class_scores(self.raw_scores[-1], self.raw_targets[-1]))
-        self._forward_cache = value  # type: ignore[assignment]
+        self._forward_cache = value
         return value
 
     def compute(self) -> Tensor:
@@ -172,12 +172,12 @@ class AUROC(Metric):
     def _wrap_update(self, update: Callable[..., None]) -> Callable[..., None]:
         """The inherited bookkeeping without `Module.__setattr__`, which outweighs a batch."""
         if self.compute_on_cpu:
-            return super()._wrap_update(update)
+            return super()._wrap_update(update)  # type: ignore[no-any-return]
 
         @functools.wraps(update)
         def counted_update(*args: Any, **kwargs: Any) -> None:
             update(*args, **kwargs)
-            vars(self).update(_computed=None, _update_count=self._update_count + 1)
+            self.__dict__.update(_computed=None, _update_count=self._update_count + 1)
 
         return counted_update
 
@@ -267,7 +267,7 @@ def _flat_copy(batch: Tensor) -> Tensor:
 
 def _gather(state: Tensor, group: Any = None) -> list[Tensor]:
     """All processes must send one type, though one without batches cannot know the others'."""
-    return gather_all_tensors(state.double(), group)
+    return gather_all_tensors(state.double(), group)  # type: ignore[no-any-return]
 
 
 def _joined(state: list[Tensor] | Tensor) -> NDArray[Any]:

@@ -32,7 +32,7 @@ class Targets(NamedTuple):
         if label not in self.code_of:
             return np.zeros(self.codes.shape, np.bool_)
         code = self.code_of[label]
-        return self.codes if code is True else self.codes == code  # type: ignore[no-any-return]
+        return self.codes if code is True else self.codes == code
 
     def positive(self, pos_label: Any) -> NDArray[np.bool_]:
         """The flags of `pos_label`, which may be None for 0/1 and -1/1."""

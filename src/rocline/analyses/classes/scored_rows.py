@@ -18,7 +18,7 @@ from rocline.inputs.groups import distinct
 from rocline.inputs.labels import split_classes
 from rocline.inputs.matching import are_positions, telling_parts
 from rocline.inputs.matrix import Matrix, members, named_columns, to_grid, to_matrix
-from rocline.inputs.outcomes import LabelChoice
+from rocline.inputs.outcomes import PLAIN_LABELS, LabelChoice
 from rocline.inputs.rows import Rows
 from rocline.phrasing import counted, listed
 
@@ -88,7 +88,7 @@ def label_rows(y_true: Any, y_scores: Any, choice: LabelChoice, options: RowOpti
     wanted, known = np.ones((2, *scores.shape), np.bool_)
     markers, flags = {}, [each.reshape(len(parts), -1) for each in (wanted, known)]
     for title, own_wanted, own_known in zip(parts, *flags, strict=True):
-        if not choice.is_plain:
+        if choice is not PLAIN_LABELS:
             parts[title], unwanted, *_ = choice.regroup(parts[title])
             own_wanted &= ~unwanted
         if (absent := parts[title].missing()) is not None:
@@ -130,7 +130,7 @@ def joined_rows(batches: Sequence[ScoredRows]) -> ScoredRows:
     def truth(batch: ScoredRows) -> NDArray[Any]:
         if batch.truth.ndim == 2:
             return batch.truth
-        return np.array([place_of[label] for label in batch.found], np.intp)[batch.truth]
+        return np.array([place_of[label] for label in batch.found], np.intp).take(batch.truth)
 
     def joined(name: str, dtype: type) -> Any:
         """Where only some batches have this array, it is 1 in the others."""
