@@ -39,6 +39,6 @@ from rocline.errors import InputError as InputError
 from rocline.io.reader import read as read
 from rocline.results import Table as Table
 from rocline.streaming.accumulator import Accumulator as Accumulator
-from rocline.streaming.accumulator import AucBounds as AucBounds
 from rocline.streaming.scanning import scan as scan
+from rocline.streaming.score_pool import AucBounds as AucBounds
 from rocline.version import __version__ as __version__

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import rocline
-from rocline.streaming import accumulator, runs, scanning, spill
+from rocline.streaming import runs, scanning, score_pool, spill
 from rocline.streaming.budget import Budget
 
 
@@ -13,7 +13,7 @@ def tiny_pieces(monkeypatch):
     monkeypatch.setattr(runs, "MOST_REPEATS", 2)
     monkeypatch.setattr(spill, "_BLOCK_ENTRIES", 2)
     monkeypatch.setattr(spill, "_BYTES_KEPT_IN_MEMORY", 64)
-    monkeypatch.setattr(accumulator, "_FEWEST_ENTRIES_TO_TIDY", 1)
+    monkeypatch.setattr(score_pool, "_FEWEST_ENTRIES_TO_TIDY", 1)
 
 
 @pytest.fixture

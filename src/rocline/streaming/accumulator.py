@@ -1,163 +1,142 @@
-"""A curve from batches, for training loops and workers."""
+"""Curves from batches, for training loops and workers."""
 
 from __future__ import annotations
 
-import dataclasses
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Unpack
+import threading
+from collections.abc import Sequence
+from typing import Any, Literal, TypeVar, Unpack, get_args
 
-import numpy as np
-
-from rocline.analyses.curve.point import OperatingPoint
+from rocline.analyses.classes.multiclass import Multilabel, class_result
 from rocline.analyses.curve.roc import Roc
 from rocline.errors import InputError, option
+from rocline.inference.formulas import Formula
+from rocline.inputs.matching import to_labels
 from rocline.inputs.numbers import to_whole
 from rocline.inputs.outcomes import OtherLabels
-from rocline.inputs.rows import to_rows
 from rocline.inputs.sample import Missing
 from rocline.inputs.scores import Direction
-from rocline.measures.areas import auc
-from rocline.phrasing import counted
-from rocline.ranking.counts import ROUNDING
-from rocline.results import OneLine
+from rocline.phrasing import listed
 from rocline.streaming import storage
-from rocline.streaming.bins import Bins, fit_cells
-from rocline.streaming.ledger import Ledger, split, to_rules
-from rocline.streaming.runs import Run, collapsed, table
-from rocline.streaming.values import hashes
+from rocline.streaming.ledger import to_rules
+from rocline.streaming.row_pool import RowPool
+from rocline.streaming.score_pool import AucBounds, ScorePool
 
-_FEWEST_ENTRIES_TO_TIDY = 1 << 17
-_ENTRIES_PER_RUN = 32  # a run's own objects take as much memory as this many entries
-_SAMPLED_SHARE = 64
+Task = Literal["binary", "multiclass", "multilabel"]
+PoolT = TypeVar("PoolT")
 
-
-@dataclass(frozen=True, repr=False)
-class AucBounds(OneLine):
-    """Limits that the exact AUC of the rows cannot pass. They are not a confidence interval."""
-
-    low: float
-    high: float
-
-    @property
-    def sentence(self) -> str:
-        # Round outwards, so that the printed limits hold too.
-        low, high = np.floor(self.low * 1e8) / 1e8, np.ceil(self.high * 1e8) / 1e8
-        return f"The exact AUC is from {low:.8f} to {high:.8f}."
-
-
-class BinnedRoc(Roc):
-    """A curve that has only some of the exact curve's points."""
-
-    def at(self, threshold: Any, *, prevalence: float | None = None) -> OperatingPoint:
-        """The exact point of the bin edge at or beyond `threshold`, which is its own threshold."""
-        edge = self._counts.threshold(self._counts.point_at(threshold))
-        point = super().at(edge, prevalence=prevalence)
-        moved = (
-            f"Scores share bins, so these metrics are for the threshold {edge}, not {threshold}."
-        )
-        return dataclasses.replace(point, notes=(moved,) * bool(edge != threshold) + point.notes)
+_TWO_CLASSES_ONLY = ("order", "max_bins", "neg_label", "against_rest")
+_NOT_FOR = {
+    "binary": ("labels",),
+    "multiclass": ("pos_label", *_TWO_CLASSES_ONLY),
+    "multilabel": _TWO_CLASSES_ONLY,
+}
 
 
 class Accumulator:
-    """Collects batches, and gives the curve of all their rows together.
+    """A collector of batches, which gives the exact result of all their rows together.
 
-    The options are those of `roc`. Memory follows the number of distinct scores, unless
-    `max_bins` fixes it: scores then share bins, and `auc_bounds` brackets the exact AUC.
+    Threads may share one. Processes each fill their own, and `merge` them. For two classes, memory
+    follows the number of distinct scores; for more, every row is kept.
 
-    >>> batches = Accumulator()
-    >>> batches.update([1, 1], [0.9, 0.4])
-    >>> batches.update([0, 0], [0.5, 0.1])
-    >>> batches.roc().auc
-    0.75
+    Args:
+        task: "binary" takes a label and a score per row, or masks of any shape, and gives `roc()`.
+            "multiclass" and "multilabel" take what the functions of those names do, and give
+            `by_class()`.
+        labels: For those two tasks, the class or label of each column.
+        pos_label, direction, order, missing: As in `roc`.
+        max_bins: Fix the memory of a binary task. Scores then share bins, and `auc_bounds`
+            brackets the exact AUC.
+        **other_labels: `neg_label`, `against_rest` and `ignore_label`, as in `roc`.
+
+    Examples:
+        >>> batches = Accumulator()
+        >>> batches.update([1, 1], [0.9, 0.4])
+        >>> batches.update([0, 0], [0.5, 0.1])
+        >>> batches.roc().auc
+        0.75
+
+    References:
+        Fawcett T (2006). An introduction to ROC analysis. Pattern Recognit Lett 27:861-874.
     """
 
     def __init__(
         self,
         *,
+        task: Task = "binary",
+        labels: Any = None,
         pos_label: Any = None,
         direction: Direction = "higher",
         order: Sequence[Any] | None = None,
         missing: Missing = "raise",
         max_bins: int | None = None,
-        **labels: Unpack[OtherLabels],
+        **other_labels: Unpack[OtherLabels],
     ) -> None:
-        self._rules = to_rules(pos_label, direction, order, missing, **labels)
-        self._max_bins = None if max_bins is None else to_whole(max_bins, "max_bins", 16, 10**9)
+        if task not in get_args(Task):
+            raise InputError(f"{option('task', repr(task))} is none of {listed(get_args(Task))}.")
+        self._rules = to_rules(pos_label, direction, order, missing, **other_labels)
+        self._options = self._rules.to_options() | {
+            "task": task,
+            "labels": None if labels is None else to_labels(labels, len(labels)),
+            "max_bins": None if max_bins is None else to_whole(max_bins, "max_bins", 16, 10**9),
+        }
+        for name in _NOT_FOR[task]:
+            if self._options[name] is not None and self._options[name] is not False:
+                raise InputError(
+                    f"{option(name)} does not apply with {option('task', repr(task))}."
+                )
+        self._lock = threading.Lock()
         self.reset()
 
     def reset(self) -> None:
         """Forget all rows and keep the options."""
-        self._ledger = Ledger()
-        self._runs: dict[Any, list[Run]] = {}
-        self._cells: list[Bins] = []
-        self._ties_abound = False
-        self._count_entries()
+        task, labels, max_bins = (self._options[name] for name in ("task", "labels", "max_bins"))
+        self._pool: Any = (
+            ScorePool(self._rules, max_bins)
+            if task == "binary"
+            else RowPool(self._rules, task == "multilabel", labels)
+        )
 
     def update(
         self, y_true: Any, y_score: Any, *, sample_weight: Any = None, frequency: Any = None
     ) -> None:
-        """Add a batch of any size, of one class or both. A refused batch changes nothing."""
-        rows = to_rows(
-            {"y_true": y_true, "y_score": y_score},
-            sample_weight=sample_weight,
-            frequency=frequency,
-            missing=self._rules.missing,
-            choice=self._rules.choice,
-        )
-        runs, ledger = split(rows, self._rules)
-        if self._max_bins and any(run.scores.dtype.kind not in "biuf" for run in runs.values()):
-            raise InputError(f"{option('max_bins')} takes floats, integers or ratings as scores.")
-        self._add({label: [run] for label, run in runs.items()}, ledger, [])
+        """Add a copy of a batch of any size and any classes. A refused batch changes nothing."""
+        with self._lock:
+            self._pool.update(y_true, y_score, sample_weight, frequency)
 
     def merge(self, other: Accumulator) -> Accumulator:
         """Add the rows of `other`, which stays as it is, and return this accumulator."""
         if not isinstance(other, Accumulator):
             raise InputError(f"merge takes an Accumulator, not a {type(other).__name__}.")
-        for name, own in self._options().items():
-            if name != "missing" and own != (theirs := other._options()[name]):
+        for name, own in self._options.items():
+            if name != "missing" and own != (theirs := other._options[name]):
                 raise InputError(
                     f"One accumulator has {option(name, repr(own))} and the other "
                     f"{option(name, repr(theirs))}. Make both with the same options."
                 )
-        self._add(other._runs, other._ledger, other._cells)
+        with other._lock:
+            contents = other._pool.contents()
+        with self._lock:
+            self._pool.add(contents)
         return self
 
     def roc(self) -> Roc:
-        """The curve of all rows so far. More can be added afterwards."""
-        classes = self._ledger.classes(self._rules.choice)
-        direction, notes = self._rules.direction, self._ledger.notes
-        cells = self._settled_cells()
-        positives, negatives = (self._runs[label] for label in classes)
-        if cells is not None:
-            # At a bin's laxest score, each point is a true point of the exact curve.
-            laxest = cells.rounded_down if direction == "higher" else cells.rounded_up
-            positives, negatives = [laxest(*positives)], [laxest(*negatives)]
-            notes += (
-                f"Scores share {counted(len(cells.low), 'bin')}, so the metrics are those of the "
-                f"binned scores. {self.auc_bounds()}",
-            )
-        counts = table(positives, negatives, direction)
-        if self._ledger.scale and self._ledger.scale.ratings:
-            counts = dataclasses.replace(counts, levels=self._ledger.scale.ratings)
-        return (Roc if cells is None else BinnedRoc)(counts, classes, notes)
+        """The curve of all rows of a binary task so far. More can be added afterwards."""
+        with self._lock:
+            return self._pool_of(ScorePool).roc()
 
     def auc_bounds(self) -> AucBounds:
         """The least and the most that the exact AUC can be. They are equal without binning."""
-        classes = self._ledger.classes(self._rules.choice)
-        cells = self._settled_cells()
-        if cells is None:
-            exact = self.roc().auc
-            return AucBounds(exact, exact)
-        (positives,), (negatives,) = (self._runs[label] for label in classes)
-        up, down = cells.rounded_up, cells.rounded_down
-        low, high = sorted(
-            auc(table([one(positives)], [other(negatives)], self._rules.direction))
-            for one, other in ((up, down), (down, up))
-        )
-        slack = 0.0 if positives.weight is None and negatives.weight is None else ROUNDING
-        return AucBounds(max(low - slack, 0.0), min(high + slack, 1.0))
+        with self._lock:
+            return self._pool_of(ScorePool).auc_bounds()
+
+    def by_class(
+        self, *, skip_empty: bool = False, level: float = 0.95, method: Formula | None = None
+    ) -> Multilabel:
+        """What `multiclass` or `multilabel` gives for all rows so far, with those options."""
+        with self._lock:
+            class_scores = self._pool_of(RowPool).class_scores()
+        return class_result(class_scores, skip_empty, level, method)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file that `load` reads, in this release and later ones."""
@@ -167,76 +146,27 @@ class Accumulator:
     def load(cls, path: str | os.PathLike[str]) -> Accumulator:
         """Read a file made by `save`. It holds only data, so reading it runs no code."""
         accumulator = cls.__new__(cls)
-        accumulator.__setstate__(storage.read(path))
+        storage.read(path, accumulator.__setstate__)
         return accumulator
 
     def __getstate__(self) -> storage.State:
-        self._collapse()
-        runs = {label: run for label, (run,) in self._runs.items()}
-        cells = self._cells[0] if self._cells else None
-        return storage.State(self._options(), self._ledger, runs, cells)
+        with self._lock:
+            pool = self._pool
+            contents = (
+                pool.contents(compact=True) if isinstance(pool, ScorePool) else pool.contents()
+            )
+        return storage.State(self._options, contents)
 
     def __setstate__(self, state: storage.State) -> None:
         Accumulator.__init__(self, **state.options)
-        runs = {label: [run] for label, run in state.runs.items()}
-        self._add(runs, state.ledger, [state.cells] if state.cells else [])
+        self._pool.add(state.contents)
 
     def __repr__(self) -> str:
-        cases = [f"{count:,} labelled {label!r}" for label, count in self._ledger.cases.items()]
-        return f"Accumulator with {' and '.join(cases) or 'no cases'}"
+        with self._lock:
+            return f"Accumulator with {self._pool}"
 
-    def _options(self) -> dict[str, Any]:
-        return self._rules.to_options() | {"max_bins": self._max_bins}
-
-    def _add(self, runs: Mapping[Any, list[Run]], ledger: Ledger, cells: list[Bins]) -> None:
-        self._ledger = self._ledger.plus(ledger, self._rules.choice)
-        self._cells += cells
-        for label, added in runs.items():
-            self._entries += _entries(added)
-            self._runs.setdefault(label, []).extend(added)
-        if self._entries >= self._tidy_at:
-            self._tidy()
-
-    def _tidy(self) -> None:
-        half = self._entries // 2
-        # Sorting scores that have few ties frees nothing, so look at a sample unless it just did.
-        if self._max_bins or self._ties_abound or _roughly_distinct(self._runs.values()) < half:
-            self._collapse()
-        else:
-            self._count_entries()
-        self._ties_abound = self._entries < half
-
-    def _settled_cells(self) -> Bins | None:
-        if self._max_bins:
-            self._collapse()
-        return self._cells[0] if self._cells else None
-
-    def _collapse(self) -> None:
-        runs = {label: collapsed(parts) for label, parts in self._runs.items()}
-        cells = None
-        if self._max_bins and runs:
-            cells = fit_cells(list(runs.values()), self._cells, self._max_bins)
-        if cells is not None:
-            runs = {label: collapsed([cells.rounded_down(run)]) for label, run in runs.items()}
-            self._cells = [cells]
-        self._runs = {label: [run] for label, run in runs.items()}
-        self._count_entries()
-
-    def _count_entries(self) -> None:
-        self._entries = sum(map(_entries, self._runs.values()))
-        self._tidy_at = max(4 * self._entries, _FEWEST_ENTRIES_TO_TIDY)
-
-
-def _entries(runs: Sequence[Run]) -> int:
-    return sum(run.size + _ENTRIES_PER_RUN for run in runs)
-
-
-def _roughly_distinct(classes: Iterable[Sequence[Run]]) -> int:
-    """Count one in so many scores, picked by their hash so that ties are picked together."""
-    distinct = 0
-    for runs in classes:
-        if all(run.scores.dtype != object for run in runs):
-            hashed = (hashes(run.scores) for run in runs)
-            picked = np.concatenate([part[part < 2**64 // _SAMPLED_SHARE] for part in hashed])
-            distinct += _SAMPLED_SHARE * int(np.count_nonzero(np.diff(np.sort(picked))))
-    return distinct
+    def _pool_of(self, kind: type[PoolT]) -> PoolT:
+        if not isinstance(self._pool, kind):
+            result = "roc()" if kind is RowPool else "by_class()"
+            raise InputError(f"With {option('task', repr(self._options['task']))}, use {result}.")
+        return self._pool
