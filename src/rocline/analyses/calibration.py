@@ -71,18 +71,18 @@ class Calibration(Tabular):
             return f"{text} The risks are {' and '.join(faults)}."
         return text + " The intercept and slope show no clear fault." * bool(level and slope)
 
-    def sections(self) -> Iterator[Section]:
+    def sections(self, name: str = "") -> Iterator[Section]:
         shown = (
             ("Intercept", self.intercept, "0"),
             ("Slope", self.slope, "1"),
             ("Observed/expected", self.observed_expected, "1"),
             ("Brier score", self.brier, "0"),
         )
-        rows = [(name, cell(own and own.value), limits(own), ideal) for name, own, ideal in shown]
+        rows = [(what, cell(own and own.value), limits(own), ideal) for what, own, ideal in shown]
         if self.mean_error is not None:
             rows.append(("Mean distance to the curve", number(self.mean_error), "", "0"))
         yield Section(
-            f"Calibration of {both_counted(self.n_pos, self.n_neg)}",
+            f"Calibration of {f'{name} in ' * bool(name)}{both_counted(self.n_pos, self.n_neg)}",
             ("", "Value", ci_title(self.brier.level), "Ideal"),
             rows,
         ).saying(self.reading)

@@ -78,6 +78,13 @@ class DecisionCurve(Tabular):
         columns = {name: np.concatenate([own[name] for own in tables]) for name in tables[0]}
         return Table({"model": names} | columns, self.notes)
 
+    @property
+    def reading(self) -> str:
+        """Where each model is worth using, in plain words."""
+        return " ".join(
+            self._verdict(name, own["net_benefit"]) for name, own in self.models.items()
+        )
+
     def sections(self) -> Iterator[Section]:
         whole = np.array_equal(self.thresholds, _EVERY_PERCENT)
         places = np.flatnonzero(np.isin(self.thresholds, _SHOWN if whole else self.thresholds))
@@ -103,16 +110,19 @@ class DecisionCurve(Tabular):
             LazyRows(len(places) * len(models), spell),
             names=2,
         ).saying(
-            *(self._verdict(name, own["net_benefit"]) for name, own in models if whole),
+            self.reading,
             "Treating none has a net benefit of 0. Avoided is the net number of needless "
             "treatments spared, against treating all.",
         )
 
     def _verdict(self, name: Any, benefit: Floats) -> str:
-        better = np.r_[False, benefit > np.maximum(self.treat_all, 0) + ROUNDING, False]
-        runs = np.flatnonzero(np.diff(better)).reshape(-1, 2)
-        if not len(runs):
-            return f"Acting on {name!r} never beats both treating all and treating none."
+        better = benefit > np.maximum(self.treat_all, 0) + ROUNDING
+        if not better.any():
+            return f"At these thresholds, {name!r} never beats both treating all and treating none."
+        if not np.array_equal(self.thresholds, _EVERY_PERCENT):
+            where = f"{better.sum():,} of the {len(better):,} given thresholds"
+            return f"Acting on {name!r} beats treating all and none at {where}."
+        runs = np.flatnonzero(np.diff(np.r_[False, better, False])).reshape(-1, 2)
         start, stop = runs[np.diff(runs).argmax()]
         ends = " to ".join(dict.fromkeys(map(percent, self.thresholds[[start, stop - 1]])))
         others = ", and at some others" * (len(runs) > 1)

@@ -205,6 +205,32 @@ class Request(Declared):
     binormal: bool = switch(
         "Binormal model", "Fit the binormal model, and draw it.", shapes=WITH_CURVES)
 
+    _risks: None = heading("Predicted risks, from 0 to 1")
+    calibration: bool = switch("Calibration", "Check that the scores, as risks, come true.")
+    calibration_groups: int | None = whole(
+        "Bands of risk", "Equal bands in the calibration table. Default: 10, or a row per risk.",
+        needs=("calibration",), excludes=("calibration_by",))
+    calibration_by: str | None = column(
+        "Grades", "The rating grade of each row, for a calibration table by grade.", "labels",
+        needs=("calibration",))
+    decision_curve: bool = switch(
+        "Decision curve", "The net benefit of acting on the risks, against treating all or none.")
+    risk_thresholds: tuple[float, ...] = rate(
+        "Risk threshold", "A risk worth treating. Repeatable. Default: 1% to 99%.",
+        many=True, flag="risk-threshold", needs=("decision_curve",))
+
+    _combining: None = heading("Combining markers")
+    combine: bool = switch(
+        "Combine the scores", "Fit a logistic formula, and correct its AUC for optimism.",
+        shapes={"cases"}, excludes=("weight", "cluster", "unpaired"))
+    base: tuple[str, ...] = column(
+        "Base model", "A marker of a base model, to test what the others add. Repeatable.",
+        "numbers", many=True, shapes={"cases"}, needs=("combine",))
+    optimism: Literal["cross-validation", "bootstrap"] = choice(
+        "Correction for optimism", "cross-validation (the default), or Harrell's bootstrap.",
+        ("cross-validation", "bootstrap"),
+        default="cross-validation", shapes={"cases"}, needs=("combine",))
+
     _groups: None = heading("Groups and folds")
     by: tuple[str, ...] = column(
         "Groups", "A table of AUCs by group. Repeatable.", "labels", many=True)

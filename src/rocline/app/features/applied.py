@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from rocline.app.data import read_data
 from rocline.app.feature import Feature, stacked
 from rocline.app.features import FEATURES
 from rocline.app.features.curves import Curves
@@ -14,6 +15,7 @@ from rocline.app.features.cutoffs import Cutoffs
 from rocline.app.options import Outputs, OwnSetting, Request
 from rocline.app.study import Study
 from rocline.errors import InputError
+from rocline.inputs.column import Column
 from rocline.methods import Statement
 from rocline.results import Table
 from rocline.sections import Section
@@ -42,10 +44,20 @@ class Applied(Feature):
     def score_fields(self, name: str) -> dict[str, Any]:
         return {"applied": self.there.score_fields(self._names[name])}
 
-    def sections(self, detailed: bool) -> Iterator[Section]:
+    def columns(self, option: str, names: Sequence[str]) -> dict[str, Column]:
+        """The second table's columns for an option that only the first was analysed with."""
+        source, found = self.there.source, tuple(map(self.there.source.find, names))
+        given: Any = {option: found if self.request.options()[option].many else found[0]}
+        data = read_data(source, dataclasses.replace(self.there.request, **given))
+        return {name: data.columns[own] for name, own in zip(names, found, strict=True)}
+
+    def placed(self, section: Section) -> Section:
+        """A section that says it is of the second table."""
         where = f"sheet {self.sheet}" if self.sheet else os.path.basename(self.there.source.name)
-        for section in self.there.results(detailed):
-            yield section._replace(title=f"On {where}. {section.title}")
+        return section._replace(title=f"On {where}. {section.title}")
+
+    def sections(self, detailed: bool) -> Iterator[Section]:
+        return map(self.placed, self.there.results(detailed))
 
     def overlay(self, ax: Axes, name: str, kind: str, look: Outputs) -> None:
         curves = self.there.required(Curves)

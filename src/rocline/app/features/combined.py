@@ -1,0 +1,155 @@
+"""One formula from several markers, and how it does, frozen, on a second table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from rocline.analyses.combining import combine
+from rocline.analyses.comparison import Comparison, compare
+from rocline.app.feature import Feature, Figure, Headline, if_defined, plain_figure
+from rocline.app.features.applied import Applied
+from rocline.app.features.comparison import comparison_methods
+from rocline.errors import InputError, option
+from rocline.inference.estimate import Estimate, limits
+from rocline.methods import Statement
+from rocline.phrasing import cell, ci_title, p_text
+from rocline.results import Table
+from rocline.sections import Section
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Combined(Feature):
+    leading_figure = "combined"
+    leading_table = "formula"
+
+    def run(self) -> None:
+        request, data = self.request, self.study.data
+        self._markers = list(dict.fromkeys((*request.base, *request.scores)))
+        if len(self._markers) < 2:
+            raise InputError(f"{option('combine')} needs two or more of {option('scores')}.")
+        self.name = "combined" if "combined" not in self._markers else "combined formula"
+        markers = {name: data.columns[name] for name in self._markers}
+        self.model = combine(
+            data.labels,
+            markers,
+            base=request.base,
+            method=request.optimism,
+            replicates=request.replicates,
+            rng=request.seed,
+            level=request.level,
+            order=data.orders,
+            pos_label=data.pos_label,
+            cluster=data.cluster,
+            **data.row_options,
+        )
+        self.notes += (f"Combination: {note}" for note in self.model.notes)
+        self._applied = self.study.feature(Applied)
+        self.comparison: Comparison | None = None
+        self.intervals: dict[str, Estimate | None] = {}
+        if self._applied:
+            try:
+                self._apply(self._applied)
+            except InputError as error:
+                raise error.within(self._applied.there.source.name) from None
+
+    def risks(self, second: bool) -> Any:
+        """The formula's risk for each row of the first table, or of the second."""
+        columns = self._columns_there if second else self.study.data.columns
+        return self.model.predict({name: columns[name] for name in self._markers})
+
+    def fields(self) -> dict[str, Any]:
+        applied = self.comparison and {"aucs": self.intervals, "comparison": self.comparison}
+        return {"combination": self.model, "applied_combination": applied}
+
+    def answers(self) -> Iterator[str]:
+        model, ci = self.model, ci_title(self.request.level)
+        yield (
+            f"Combined, the markers have an AUC of {cell(model.auc)} ({ci} "
+            f"{limits(model.interval)}), corrected for optimism."
+        )
+        if model.added is not None:
+            p_value = model.added["p_value"][-1]
+            shown = "The data show" if p_value < 1 - self.request.level else "It is not shown"
+            yield (
+                f"{shown} that {model.added['added'][-1]} adds to {' + '.join(model.base)} "
+                f"(likelihood-ratio test, p {p_text(p_value)})."
+            )
+        if own := self.intervals.get(self.name):
+            yield f"On the second data set, the formula's AUC is {cell(own.value)} ({ci} {limits(own)})."
+
+    def headlines(self) -> Iterator[Headline]:
+        yield Headline.of("Combined AUC, corrected", self.model.auc, self.model.interval)
+        if own := self.intervals.get(self.name):
+            yield Headline.of("Combined AUC, second data set", own.value, own)
+
+    def sections(self, detailed: bool) -> Iterator[Section]:
+        yield from self.model.sections()
+        if self._applied and self.comparison:
+            aucs = self.comparison.values.items()
+            rows = [(name, cell(auc), limits(self.intervals[name])) for name, auc in aucs]
+            head = ("Score", "AUC", ci_title(self.request.level))
+            for section in (Section("The frozen formula", head, rows), *self.comparison.sections()):
+                yield self._applied.placed(section)
+
+    def figures(self) -> Iterator[Figure]:
+        def draw() -> Axes:
+            ax = self.model.plot(label=self.name)
+            if self.comparison:
+                label, interval = f"{self.name}, second data set", self.intervals[self.name]
+                self.comparison.curves[self.name].plot(ax, label=label, interval=interval or False)
+            else:
+                for name in self.study.ranked[:6]:
+                    self.study.curves[name].plot(ax, label=name, linewidth=1)
+            return ax
+
+        caption = "The combined markers. The curve on the fitted cases flatters the formula."
+        yield plain_figure("combined", caption, draw)
+
+    def tables(self) -> dict[str, Callable[[], Table]]:
+        model, comparison = self.model, self.comparison
+
+        def formula() -> Table:
+            terms = [
+                {part: model.terms[part][row] for part in model.terms}
+                for row in range(len(model.terms))
+            ]
+            constant = {"marker": "(intercept)", "coefficient": model.intercept}
+            return Table.of_rows([dict.fromkeys(terms[0]) | constant, *terms])
+
+        tables = {"formula": formula}
+        if (added := model.added) is not None:
+            tables["added"] = lambda: added
+        if comparison:
+            tables["applied-formula"] = lambda: comparison.table
+        return tables
+
+    def methods(self) -> Iterator[Statement]:
+        yield from self.model.statements()
+        yield Statement(f"Resampling used the random seed {self.request.seed}.")
+        if self.comparison:
+            yield Statement("The formula was then applied, unchanged, to a second data set.")
+            yield comparison_methods(self.comparison)
+
+    def _apply(self, applied: Applied) -> None:
+        request, there, find = self.request, applied.there.data, applied.there.source.find
+        self._columns_there = {name: there.columns[find(name)] for name in request.scores}
+        self._columns_there |= applied.columns("base", request.base) if request.base else {}
+        scores = {self.name: self.model.predict(self._columns_there, log_odds=True)}
+        self.comparison = compare(
+            there.labels,
+            scores | {name: self._columns_there[name] for name in request.scores},
+            level=request.level,
+            pos_label=there.pos_label,
+            direction={name: request.direction_of(name) for name in request.scores},
+            order=self.study.data.orders,
+            **there.row_options,
+        )
+        for name, curve in self.comparison.curves.items():
+            self.intervals[name] = if_defined(
+                partial(curve.auc_interval, request.level), self.notes
+            )
+        self.notes += (f"Frozen formula: {note}" for note in self.comparison.notes)
