@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 
-from rocline.analyses.risk_table import BINOMIAL, risk_bands, risk_section, risk_table
+from rocline.analyses.risk_table import BINOMIAL, risk_bands, risk_section, risk_table, risk_text
 from rocline.errors import InputError, option
 from rocline.inference import recalibration
 from rocline.inference.design import to_design
@@ -65,7 +65,7 @@ class Calibration(Tabular):
         if slope and not slope.low <= 1 <= slope.high:
             spread = "too extreme" if slope.value < 1 else "too close to their mean"
             faults.append("reversed" if slope.high < 0 else spread)
-        text = f"The mean risk is {percent(self.mean_risk)}, and {percent(self.prevalence)} "
+        text = f"The mean risk is {risk_text(self.mean_risk)}, and {risk_text(self.prevalence)} "
         text += "had the event."
         if faults:
             return f"{text} The risks are {' and '.join(faults)}."
@@ -78,7 +78,7 @@ class Calibration(Tabular):
             ("Observed/expected", self.observed_expected, "1"),
             ("Brier score", self.brier, "0"),
         )
-        rows = [(what, cell(own and own.value), limits(own), ideal) for what, own, ideal in shown]
+        rows = [(what, _cell(own and own.value), limits(own), ideal) for what, own, ideal in shown]
         if self.mean_error is not None:
             rows.append(("Mean distance to the curve", number(self.mean_error), "", "0"))
         yield Section(
@@ -99,6 +99,8 @@ class Calibration(Tabular):
         if self.knots:
             knots = ", ".join(f"{knot:.4g}" for knot in self.knots)
             yield SPLINE.stated(f"The calibration curve is by {{}}, with knots at risks {knots}.")
+        elif self.curve:
+            yield Statement("The calibration curve is the regression that gives the slope.")
         yield BINOMIAL.stated("The observed rate in each group has {}.")
 
     def plot(self, ax: Axes | None = None, *, label: str | None = None, log: bool = False) -> Axes:
@@ -243,6 +245,11 @@ def calibration_of(
         _graded=False,
         _rows=rows,
     )
+
+
+def _cell(value: float | None) -> str:
+    """A fit's own risks have an intercept of 0, but for rounding."""
+    return cell(value and round(value, 12) + 0.0)
 
 
 def _certainty_note(rows: Outcomes, uncertain: Any, n_cases: int, weighted: bool) -> str:

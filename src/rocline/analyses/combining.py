@@ -17,7 +17,7 @@ from rocline.inference.design import require_cases
 from rocline.inference.estimate import Estimate, limits, to_level
 from rocline.inference.optimism import corrected_auc, linear_scores, optimism, optimism_method
 from rocline.inference.p_values import critical_z
-from rocline.inference.regression import LIKELIHOOD_RATIO, LogisticModel, to_model
+from rocline.inference.regression import LIKELIHOOD_RATIO, UNBIASED_WALD, LogisticModel, to_model
 from rocline.inference.resampling import MOST_DRAWS, Rng, to_generator, to_replicates
 from rocline.inputs.markers import marker_inputs, per_marker
 from rocline.inputs.matrix import named_columns
@@ -162,8 +162,9 @@ class Combination(Tabular):
         names = listed(list(self.coefficients), MOST_MARKERS)
         yield Statement(
             f"The markers {names} were combined by logistic regression, each as one linear term "
-            "and with no selection. Odds ratios have Wald intervals."
+            "and with no selection."
         )
+        yield UNBIASED_WALD.stated("Odds ratios have {}.")
         yield self.method.stated("The optimism of the apparent AUC was estimated by {}.")
         yield self.interval.method.stated("The corrected AUC's interval runs {}.")
         yield LIKELIHOOD_RATIO.stated("What a marker adds was judged by {}.")
@@ -311,10 +312,9 @@ def _cases(values: Floats, positive: Any, frequency: Any) -> tuple[Floats, Any]:
 def _terms(model: LogisticModel, level: float) -> Table:
     places, z = range(1, len(model.names) + 1), critical_z(level)
     rows = []
-    for place, value, se in zip(places, *(own[1:] for own in model.coefficients()), strict=True):
-        ratio, low, high = (
-            math.exp(end) if end < 700 else math.inf for end in value + se * np.array([0, -z, z])
-        )
+    for place, value, se, bias in zip(places, *(v[1:] for v in model.coefficients()), strict=True):
+        ends = value, min(value - bias - z * se, value), max(value - bias + z * se, value)
+        ratio, low, high = (math.exp(end) if end < 700 else math.inf for end in ends)
         row = {
             "marker": model.names[place - 1],
             "coefficient": value,

@@ -69,23 +69,25 @@ def risk_table(
     return Table({name: column[rising] for name, column in columns.items()})
 
 
+def risk_text(value: float) -> str:
+    """A risk as a percentage, with the digits that small ones need."""
+    return f"{value:.2%}" if 0.001 <= value < 0.02 else rate(value)
+
+
 def risk_section(table: Table, graded: bool, level: float) -> Section:
     """The table as it is shown."""
 
     def amount(value: Any) -> str:
         return f"{value:,.1f}" if isinstance(value, float) else cell(value)
 
-    def risk(value: float) -> str:
-        return f"{value:.2%}" if 0.001 <= value < 0.01 else rate(value)
-
     def spell(row: int) -> list[str]:
         own = {name: table[name][row] for name in table}
-        ends = dict.fromkeys([risk(own["lowest_risk"]), risk(own["highest_risk"])])
+        ends = dict.fromkeys(map(risk_text, (own["lowest_risk"], own["highest_risk"])))
         return [
             str(own["group"]) if graded else " to ".join(ends),
             *(amount(own[name]) for name in ("cases", "events")),
-            *(risk(own[name]) for name in ("predicted", "observed")),
-            span(own["low"], own["high"], risk),
+            *(risk_text(own[name]) for name in ("predicted", "observed")),
+            span(own["low"], own["high"], risk_text),
             *(p_value_cell(own[name]) for name in ("p_value", "p_jeffreys")),
         ]
 

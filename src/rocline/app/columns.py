@@ -50,7 +50,7 @@ def settle(source: Source, asked: Request) -> Settled:
 
 def _by_layout(source: Source, request: Request) -> Settled:
     named = {part: getattr(request, part) for part in _LAYOUT}
-    named["scores"] = (*request.scores, *request.lower)
+    named["scores"] = (*request.scores, *request.lower, *request.base)
     try:
         layout = choose_layout(
             source, all_scores=request.all_scores, reserved=_reserved(request), **named
@@ -118,7 +118,7 @@ def _reserved(request: Request) -> list[str]:
     return [
         name
         for declared, name in request.columns()
-        if declared.name not in (*_LAYOUT, "lower") and name not in request.scores
+        if declared.name not in (*_LAYOUT, "lower", "base") and name not in request.scores
     ]
 
 

@@ -28,7 +28,8 @@ _CELLS_AT_ONCE = 1 << 15
 _SPANNING = Method(
     "Wilson score, from the corrected to the apparent AUC",
     "from the lower Wilson score limit of the corrected AUC to the upper one of the apparent AUC, "
-    "both on the effective sample size that DeLong's variance gives the apparent AUC",
+    "both on the effective sample size that DeLong's variance gives the apparent AUC; for the "
+    "lower limit, that size is divided by 1 + min(1, optimism / (apparent AUC - 0.5))",
     published=False,
 )
 
@@ -60,7 +61,9 @@ def corrected_auc(apparent: Counts, corrected: float, level: float) -> Estimate:
     Shifting both limits by the optimism would cover too rarely, since the optimism varies too.
     """
     share = Measured(to_design(apparent), Auc(), auc(apparent)).share
-    shifted = share._replace(value=corrected)
+    # A lead that is all optimism is a chi-square's, whose variance is twice a normal deviate's.
+    flattery, lead = max(share.value - corrected, 0), max(share.value - 0.5, 1e-9)
+    shifted = share._replace(value=corrected, size=share.size / (1 + min(flattery / lead, 1)))
     ends = [each.estimate(level, _SPANNING) for each in (shifted, share)]
     low, high = min(end.low for end in ends), max(end.high for end in ends)
     return Estimate(corrected, low, high, None, level, _SPANNING)

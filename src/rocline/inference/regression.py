@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,6 +27,12 @@ LIKELIHOOD_RATIO = Method(
     "Demler OV, Pencina MJ, D'Agostino RB (2012). Misuse of DeLong test to compare AUCs for "
     "nested models. Stat Med 31:2577-2587.",
 )
+UNBIASED_WALD = Method(
+    "Wald, corrected for bias",
+    "Wald limits about each coefficient less its first-order bias",
+    "Cordeiro GM, McCullagh P (1991). Bias correction in generalized linear models. J R Stat Soc "
+    "B 53:629-643.",
+)
 # The share of a marker's variance that the others must leave unexplained.
 _LEAST_OWN_VARIANCE = 1e-9
 _HIGH_INFLATION = 10
@@ -48,11 +55,15 @@ class LogisticModel:
     def whole(self) -> Fits:
         return self.fit(range(1, len(self.terms)))
 
-    def coefficients(self) -> tuple[Floats, Floats]:
-        """The intercept and coefficients in the markers' own units, and their standard errors."""
+    def coefficients(self) -> tuple[Floats, Floats, Floats]:
+        """The intercept and coefficients in the markers' own units, their errors and biases."""
         found, own = self.whole.coefficients[0], self.to_own_units
-        covariance = np.linalg.inv(information(self.terms, 1.0, risk_of(found @ self.terms)))
-        return own @ found, np.sqrt((own @ covariance @ own.T).diagonal())
+        fitted = risk_of(found @ self.terms)
+        covariance = np.linalg.inv(information(self.terms, 1.0, fitted))
+        pull = covariance @ self.terms
+        leverage = (pull * self.terms).sum(axis=0) * fitted * (1 - fitted)
+        bias = own @ pull @ (leverage * (fitted - 0.5))
+        return own @ found, np.sqrt((own @ covariance @ own.T).diagonal()), bias
 
     def test(self, base: Sequence[int], added: Sequence[int]) -> dict[str, Any]:
         """The likelihood-ratio test of adding some markers to others."""
@@ -63,7 +74,7 @@ class LogisticModel:
         log_odds = without.coefficients[0] @ small
         excess = bartlett_excess(large, log_odds) - bartlett_excess(small, log_odds)
         # The expansion can turn negative where a few cases carry a marker, and is then no guide.
-        p_value = chi_square_p(statistic / (1 + max(excess, 0) / df), df)
+        p_value = chi_square_p(statistic * math.exp(-max(excess, 0) / df), df)
         uncorrected = chi_square_p(statistic, df)
         return {"statistic": statistic, "df": df, "p_value": p_value, "p_uncorrected": uncorrected}
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from rocline.app.data import read_data
 from rocline.app.feature import Feature, stacked
 from rocline.app.features import FEATURES
 from rocline.app.features.curves import Curves
@@ -15,7 +14,6 @@ from rocline.app.features.cutoffs import Cutoffs
 from rocline.app.options import Outputs, OwnSetting, Request
 from rocline.app.study import Study
 from rocline.errors import InputError
-from rocline.inputs.column import Column
 from rocline.methods import Statement
 from rocline.results import Table
 from rocline.sections import Section
@@ -43,13 +41,6 @@ class Applied(Feature):
 
     def score_fields(self, name: str) -> dict[str, Any]:
         return {"applied": self.there.score_fields(self._names[name])}
-
-    def columns(self, option: str, names: Sequence[str]) -> dict[str, Column]:
-        """The second table's columns for an option that only the first was analysed with."""
-        source, found = self.there.source, tuple(map(self.there.source.find, names))
-        given: Any = {option: found if self.request.options()[option].many else found[0]}
-        data = read_data(source, dataclasses.replace(self.there.request, **given))
-        return {name: data.columns[own] for name, own in zip(names, found, strict=True)}
 
     def placed(self, section: Section) -> Section:
         """A section that says it is of the second table."""

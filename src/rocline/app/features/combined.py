@@ -28,7 +28,7 @@ class Combined(Feature):
 
     def run(self) -> None:
         request, data = self.request, self.study.data
-        self._markers = list(dict.fromkeys((*request.base, *request.scores)))
+        self._markers = request.scores
         if len(self._markers) < 2:
             raise InputError(f"{option('combine')} needs two or more of {option('scores')}.")
         self.name = "combined" if "combined" not in self._markers else "combined formula"
@@ -79,7 +79,7 @@ class Combined(Feature):
                 f"(likelihood-ratio test, p {p_text(p_value)})."
             )
         if own := self.intervals.get(self.name):
-            yield f"On the second data set, the formula's AUC is {cell(own.value)} ({ci} {limits(own)})."
+            yield f"On the second data set, their AUC is {cell(own.value)} ({ci} {limits(own)})."
 
     def headlines(self) -> Iterator[Headline]:
         yield Headline.of("Combined AUC, corrected", self.model.auc, self.model.interval)
@@ -137,11 +137,10 @@ class Combined(Feature):
     def _apply(self, applied: Applied) -> None:
         request, there, find = self.request, applied.there.data, applied.there.source.find
         self._columns_there = {name: there.columns[find(name)] for name in request.scores}
-        self._columns_there |= applied.columns("base", request.base) if request.base else {}
         scores = {self.name: self.model.predict(self._columns_there, log_odds=True)}
         self.comparison = compare(
             there.labels,
-            scores | {name: self._columns_there[name] for name in request.scores},
+            scores | self._columns_there,
             level=request.level,
             pos_label=there.pos_label,
             direction={name: request.direction_of(name) for name in request.scores},

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Generic
 
 from rocline.analyses.calibration import Calibration, calibration
 from rocline.analyses.decision import DecisionCurve, decision_curve
-from rocline.app.data import Data
+from rocline.app.data import Data, read_data
 from rocline.app.feature import (
     Feature,
     Figure,
@@ -37,7 +38,10 @@ _MOST_OVERLAID = 4
 
 
 class OfRisks(Feature, Generic[ResultT]):
-    """A feature with a result for the table, and another for the second table if there is one."""
+    """A feature with a result for the table, and another for the second table if there is one.
+
+    A formula is judged on the second table alone, if there is one.
+    """
 
     kind: ClassVar[str]
 
@@ -55,18 +59,21 @@ class OfRisks(Feature, Generic[ResultT]):
                 f"class with {option('positive')}."
             )
         # By the kind of their figure and table.
-        self.results = {self.kind: self.measure(self.study, self._risks(self.study))}
+        self.results: dict[str, ResultT] = {}
+        if not (self.combined and self.applied):
+            self.results[self.kind] = self.measure(self.study, self._risks(self.study))
         if self.applied:
             there = self.applied.there
             try:
                 self.results[_APPLIED + self.kind] = self.measure(there, self._risks(there))
             except InputError as error:
                 raise error.within(there.source.name) from None
-        if self.combined:
+        elif self.combined:
             self.notes.append(
                 "On the cases that the formula was fitted to, its calibration and net benefit are "
                 "flattered. Judge them on a second data set."
             )
+        self.leading_figure = self.leading_table = next(iter(self.results))
 
     def placed(self, kind: str, section: Section) -> Section:
         return self.applied.placed(section) if self.applied and kind != self.kind else section
@@ -91,14 +98,16 @@ class OfRisks(Feature, Generic[ResultT]):
 
 
 class Calibrations(OfRisks[dict[str, Calibration]]):
-    kind = leading_figure = leading_table = "calibration"
+    kind = "calibration"
 
     def measure(self, study: Study, risks: dict[str, Any]) -> dict[str, Calibration]:
         request, data, found = self.request, study.data, {}
         grade = None
         if by := request.calibration_by:
-            second = self.applied if study is not self.study else None
-            grade = (second.columns("calibration_by", [by]) if second else data.columns)[by]
+            by = study.source.find(by)
+            if by not in data.columns:  # as in the second table
+                data = read_data(study.source, replace(study.request, calibration_by=by))
+            grade = data.columns[by]
         options = self.row_options(data) | {"groups": request.calibration_groups, "grade": grade}
         for name, risk in risks.items():
             try:
@@ -147,7 +156,7 @@ class Calibrations(OfRisks[dict[str, Calibration]]):
             for shown in [fits] if overlaid else ({name: fit} for name, fit in fits.items()):
                 caption = (
                     f"Calibration{self.where(kind)}: the smooth curve with its pointwise band, and "
-                    f"the groups. The diagonal is perfect. Below are the risks of {next(iter(shown))}."
+                    f"the groups. Below is the distribution of {next(iter(shown))} in each class."
                 )
                 yield plain_figure(kind, caption, partial(draw, shown))
 
@@ -183,7 +192,7 @@ class Calibrations(OfRisks[dict[str, Calibration]]):
 
 
 class DecisionCurves(OfRisks[DecisionCurve]):
-    kind = leading_figure = leading_table = "decision"
+    kind = "decision"
 
     def measure(self, study: Study, risks: dict[str, Any]) -> DecisionCurve:
         request, data = self.request, study.data
@@ -216,4 +225,4 @@ class DecisionCurves(OfRisks[DecisionCurve]):
         return {kind: partial(getattr, curve, "table") for kind, curve in self.results.items()}
 
     def methods(self) -> Iterator[Statement]:
-        return self.results[self.kind].statements()
+        return (part for curve in self.results.values() for part in curve.statements())
