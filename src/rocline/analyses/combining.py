@@ -312,8 +312,10 @@ def _cases(values: Floats, positive: Any, frequency: Any) -> tuple[Floats, Any]:
 def _terms(model: LogisticModel, level: float) -> Table:
     places, z = range(1, len(model.names) + 1), critical_z(level)
     rows = []
-    for place, value, se, bias in zip(places, *(v[1:] for v in model.coefficients()), strict=True):
-        ends = value, min(value - bias - z * se, value), max(value - bias + z * se, value)
+    found = np.array([*model.coefficients(), *model.coefficients(unbiased=True)])
+    for place in places:
+        value, se, centre, error = found[:, place]
+        ends = value, min(centre - z * error, value), max(centre + z * error, value)
         ratio, low, high = (math.exp(end) if end < 700 else math.inf for end in ends)
         row = {
             "marker": model.names[place - 1],

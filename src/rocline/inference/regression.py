@@ -29,13 +29,15 @@ LIKELIHOOD_RATIO = Method(
 )
 UNBIASED_WALD = Method(
     "Wald, corrected for bias",
-    "Wald limits about each coefficient less its first-order bias",
+    "Wald limits about the coefficients less their first-order bias, with the standard errors at "
+    "those values",
     "Cordeiro GM, McCullagh P (1991). Bias correction in generalized linear models. J R Stat Soc "
     "B 53:629-643.",
 )
 # The share of a marker's variance that the others must leave unexplained.
 _LEAST_OWN_VARIANCE = 1e-9
 _HIGH_INFLATION = 10
+_LEAST_INFORMATION = 1e-12  # keeps errors finite where the classes are all but separated
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,15 +57,18 @@ class LogisticModel:
     def whole(self) -> Fits:
         return self.fit(range(1, len(self.terms)))
 
-    def coefficients(self) -> tuple[Floats, Floats, Floats]:
-        """The intercept and coefficients in the markers' own units, their errors and biases."""
+    def coefficients(self, *, unbiased: bool = False) -> tuple[Floats, Floats]:
+        """The intercept and coefficients in the markers' own units, and their standard errors."""
         found, own = self.whole.coefficients[0], self.to_own_units
-        fitted = risk_of(found @ self.terms)
-        covariance = np.linalg.inv(information(self.terms, 1.0, fitted))
-        pull = covariance @ self.terms
-        leverage = (pull * self.terms).sum(axis=0) * fitted * (1 - fitted)
-        bias = own @ pull @ (leverage * (fitted - 0.5))
-        return own @ found, np.sqrt((own @ covariance @ own.T).diagonal()), bias
+        if unbiased:
+            fitted, pull = risk_of(found @ self.terms), self._covariance(found) @ self.terms
+            leverage = (pull * self.terms).sum(axis=0) * fitted * (1 - fitted)
+            found = found - pull @ (leverage * (fitted - 0.5))
+        return own @ found, np.sqrt((own @ self._covariance(found) @ own.T).diagonal())
+
+    def _covariance(self, coefficients: Floats) -> NDArray[Any]:
+        known = information(self.terms, 1.0, risk_of(coefficients @ self.terms))
+        return np.linalg.inv(known + _LEAST_INFORMATION * np.eye(len(known)))
 
     def test(self, base: Sequence[int], added: Sequence[int]) -> dict[str, Any]:
         """The likelihood-ratio test of adding some markers to others."""

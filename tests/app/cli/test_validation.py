@@ -59,7 +59,7 @@ def test_the_frozen_formula_is_judged_on_the_second_table(shell, tables):
     paired = rocline.compare(second.died, {"combined": risk, "crp": second.crp}).pairs[0]
     assert applied["comparison"]["pairs"][0]["p_value"] == pytest.approx(paired.p_value)
     slope = rocline.calibration(second.died, risk).slope.value
-    assert found["applied_combined_calibration"]["slope"]["value"] == pytest.approx(slope)
+    assert found["combined_applied_calibration"]["slope"]["value"] == pytest.approx(slope)
     assert "combined_calibration" not in found
 
 

@@ -141,6 +141,7 @@ class Combined(Feature):
         self.comparison = compare(
             there.labels,
             scores | self._columns_there,
+            reference=self.name,
             level=request.level,
             pos_label=there.pos_label,
             direction={name: request.direction_of(name) for name in request.scores},
