@@ -68,7 +68,7 @@ def test_files_that_are_not_sound_workbooks(workbook):
         (data[:-40], {}, "cannot be read"),
         (data, {"most_bytes": 1000}, "larger than the limit"),
         (archive.getvalue(), {}, "not an XLSX workbook"),
-        (b"\xd0\xcf\x11\xe0" + bytes(500), {}, "old XLS workbook"),
+        (b"\xd0\xcf\x11\xe0" + bytes(500), {}, "cannot be read"),
     ]:
         with pytest.raises(InputError, match=message):
             open_source(faulty, **options)

@@ -64,7 +64,7 @@ def test_replacing_a_file_keeps_its_links_and_privacy(tmp_path):
 @pytest.fixture(params=["short", "long"])
 def any_length(request, monkeypatch):
     if request.param == "long":
-        monkeypatch.setattr(export, "POLARS_PAYS_FROM", 0)
+        monkeypatch.setattr(export, "ARROW_PAYS_FROM", 0)
 
 
 @pytest.mark.usefixtures("any_length")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import sys
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,32 @@ from rocline.inputs.column import Column, ranks_among
 from rocline.inputs.lists import Items, from_few_texts, from_objects
 
 
+class Ratings(np.ndarray[Any, Any]):
+    """An array of ordered categories, such as `read` gives, which keeps their order as scores."""
+
+    categories: Sequence[Any] | None  # from the lowest score to the highest
+
+    @staticmethod
+    def of(cells: Sequence[Any], categories: Sequence[Any]) -> Ratings:
+        ratings = np.fromiter(cells, object, len(cells)).view(Ratings)
+        ratings.categories = categories
+        return ratings
+
+    def __array_finalize__(self, parent: object) -> None:
+        self.categories = getattr(parent, "categories", None) if self.dtype == object else None
+
+
 def to_column(data: Any, name: str) -> Column:
     """`data` as a column, sharing its memory where possible. `name` is used in messages."""
     if type(data) is np.ndarray:
         return _from_array(data, name)
     if isinstance(data, Column):
         return data
+    if isinstance(data, Ratings) and data.categories and data.ndim == 1:
+        rank_of = {None: -1} | {rating: rank for rank, rating in enumerate(data.categories)}
+        if rank_of.keys() >= set(data):
+            ranks = np.fromiter(map(rank_of.__getitem__, data), np.intp, len(data))
+            return Column(ranks, ranks < 0, data.categories, ordered=True)
     if is_instance(data, "pandas", "DataFrame") or is_instance(data, "polars", "DataFrame"):
         _require_one_column(data.shape, name)
         data = data.iloc[:, 0] if hasattr(data, "iloc") else data.to_series()

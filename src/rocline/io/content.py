@@ -29,7 +29,7 @@ class Content:
         self.most_bytes = most_bytes
         self.stored = data if isinstance(data, bytes) else _stored(data)
         with self.opened() as file:
-            self.start = file.read(8)
+            self.start = file.read(32)
             self.size = file.seek(0, os.SEEK_END)
 
     @contextlib.contextmanager
@@ -42,10 +42,23 @@ class Content:
             cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
             raise InputError(f"The file cannot be read: {cause}.") from None
 
+    def unpacked_start(self) -> bytes:
+        """Enough of the start to tell the format, unpacked and in UTF-8 if it is other text."""
+        with self.opened() as file:
+            start = self._unpacked(file).read(FIRST_PIECE)
+        return _transcoder(self.encoding)(start, False).removeprefix(_BYTE_ORDER_MARK)
+
+    def _unpacked(self, file: IO[bytes]) -> IO[bytes]:
+        if not self.start.startswith(b"\x1f\x8b"):
+            return file
+        from isal import igzip
+
+        return igzip.IGzipFile(fileobj=file)
+
     def pieces(self) -> Generator[tuple[bytes, float], None, None]:
         """Whole lines, each ending in a bare line feed, and the share of the file read so far."""
         with self.opened() as file:
-            stream = _unpacked(file) if self.start.startswith(b"\x1f\x8b") else file
+            stream = self._unpacked(file)
             size, rest = FIRST_PIECE, b""
             as_utf8 = _transcoder(self.encoding)
             while stored := stream.read(size):
@@ -121,12 +134,6 @@ def _stored(path: Path) -> Path | bytes:
     if exists:
         raise InputError("This is a device. Name a file.")
     raise InputError("There is no such file. Check the name and the folder.")
-
-
-def _unpacked(file: IO[bytes]) -> io.BufferedIOBase:
-    import gzip
-
-    return gzip.GzipFile(fileobj=file)
 
 
 def _with_line_feeds(piece: bytes) -> bytes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from rocline.errors import InputError
 from rocline.inputs.notation import LIMIT_SIGNS, is_number
 from rocline.io.grid import Row
-from rocline.io.spelling import folded, is_missing_label, is_spreadsheet_error, text_of
+from rocline.io.spelling import folded, is_missing_label, is_spreadsheet_error, text_of, tidy
 
 TOP_ROWS = 120
 # Enough to tell which columns hold numbers, however wide the table is.
@@ -57,6 +58,12 @@ class _Top:
     def numbers(self, index: int) -> list[str]:
         return list(filter(is_number, self.texts[index]))
 
+    def holds_units(self, index: int) -> bool:
+        texts = filter(None, self.texts[index])
+        return self.filled[index] > 0 and all(
+            _UNIT.fullmatch(text) and not is_missing_label(text) for text in texts
+        )
+
     def is_header(self, index: int) -> bool:
         names, numbers = self.names(index), self.numbers(index)
         if names & self.numeric or not (numbers or self.numeric):
@@ -84,15 +91,48 @@ def find_header(rows: Sequence[Row]) -> Header:
         if not above:
             return _without_names(rows[0], top)
         best = above[-1]
-    header = rows[best]
-    notes = []
-    if best:
+    header, notes = rows[best], []
+    first = next((i for i in (best - 1, best) if _is_two_rows(top, rows, i)), None)
+    if first is not None:
+        best = first + 1
+        header = Row(rows[best].number, _joined_names(rows[first].cells, rows[best].cells))
+        skipped = "; the rows above were skipped" if first else ""
+        notes.append(
+            f"The column names are in rows {header.number - 1} and {header.number}{skipped}."
+        )
+    elif best:
         notes.append(f"The column names are in row {header.number}; the rows above were skipped.")
-    below = [text for text in top.texts[best + 1] if text] if best + 1 < len(rows) else []
-    if below and all(_UNIT.fullmatch(text) and not is_missing_label(text) for text in below):
+    if best + 1 < len(rows) and top.holds_units(best + 1):
         notes.append(f"Row {rows[best + 1].number} holds units, not data, and was skipped.")
         return Header(header, rows[best + 1].number + 1, tuple(notes))
     return Header(header, header.number + 1, tuple(notes))
+
+
+def _is_two_rows(top: _Top, rows: Sequence[Row], upper: int) -> bool:
+    """Whether a row of headings spans the names in the next, neither being a header alone."""
+    lower = upper + 1
+    if not 0 <= upper < len(rows) - 2 or rows[lower].number > rows[upper].number + 1:
+        return False
+    names = top.texts[lower]
+    if min(top.filled[upper], top.filled[lower]) < 2 or top.holds_units(lower):
+        return False
+    if top.numbers(upper) or top.numbers(lower) or not top.names(lower) & top.numeric:
+        return False
+    pairs = list(itertools.zip_longest(top.texts[upper], names, fillvalue=""))
+    # A first row of data with words such as "pending" has no heading that spans its cells.
+    spans = any(name and (not above or top.texts[upper].count(above) > 1) for above, name in pairs)
+    is_partial = any(above and not name for above, name in pairs)
+    return spans and (is_partial or len(set(filter(None, names))) < top.filled[lower])
+
+
+def _joined_names(upper: Sequence[object], lower: Sequence[object]) -> list[str]:
+    """The lower name or, where that is blank or repeated, the heading above it too."""
+    names = [tidy(text_of(cell)) for cell in lower]
+    uses, heading, joined = Counter(names), "", []
+    for above, name in itertools.zip_longest(map(text_of, upper), names, fillvalue=""):
+        heading = tidy(above) or (heading if name else "")
+        joined.append(name if name and uses[name] == 1 else f"{heading} {name}".strip())
+    return joined
 
 
 def _follows_data(top: _Top, start: int, index: int) -> bool:

@@ -13,10 +13,10 @@ from rocline.inputs.notation import unwrapped
 from rocline.io.grid import CellRules, Coded, Grid, Numbering, Parsable, RowNumbers, Stored
 from rocline.io.spelling import (
     case_matters,
+    formula_fault,
     is_missing_label,
     is_spreadsheet_error,
     label_key,
-    quoted,
     text_of,
     tidy,
 )
@@ -30,6 +30,17 @@ class ValueLabel(str):
     """The name that SPSS, Stata or SAS gives to a code. Users may type either."""
 
     code: object
+
+    @classmethod
+    def of(cls, code: object, text: str) -> ValueLabel:
+        label = cls(text)
+        label.code = label_key(text_of(code))
+        return label
+
+
+def keys_of(text: str) -> tuple[object, object]:
+    """What a cell may be called by in a list of codes for "missing"."""
+    return label_key(text), getattr(text, "code", None)
 
 
 class LabelCoder:
@@ -66,11 +77,8 @@ class LabelCoder:
         codes = np.array(table, np.int8 if len(self._levels) < 128 else np.int32).take(places)
         if _FAULTY in table and (faulty := codes == _FAULTY).any():
             first = int(faulty.argmax())
-            raise InputError(
-                f"{self._numbering.cell(rows[first], self.name)} holds the spreadsheet error "
-                f"{quoted(spellings[places[first]])}. Repair the formula, or empty the cell to "
-                "leave the row out."
-            )
+            cell = self._numbering.cell(rows[first], self.name)
+            raise InputError(f"{cell} holds {formula_fault(spellings[places[first]])}")
         if _MISSING in table and (absent := codes == _MISSING).any():
             return Column(np.maximum(codes, 0), absent, self._levels)
         return Column(codes, None, self._levels)
@@ -85,14 +93,15 @@ class LabelCoder:
 
     def _add(self, text: str) -> int:
         key = label_key(text)
-        keys = (key, getattr(text, "code", key))
-        if is_missing_label(text) or not self._rules.missing_keys.isdisjoint(keys):
+        if is_missing_label(text) or not self._rules.missing_keys.isdisjoint(keys_of(text)):
             code = _MISSING
         elif is_spreadsheet_error(text):
             code = _FAULTY
         else:
             level = text if isinstance(text, ValueLabel) else _level(text, key)
-            if isinstance(level, str) and self._keeps_case(level):
+            if isinstance(level, ValueLabel):
+                key = level.code
+            elif isinstance(level, str) and self._keeps_case(level):
                 key = level
             code = self._code_of_key.setdefault(_TRUTHS.get(key, key), len(self._levels))
             if code == len(self._levels):

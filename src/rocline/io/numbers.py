@@ -25,9 +25,10 @@ from rocline.io.grid import (
     Stored,
     holds_times,
 )
-from rocline.io.labels import as_coded
+from rocline.io.labels import as_coded, keys_of
 from rocline.io.missing_codes import SuspectCodes
 from rocline.io.spelling import (
+    formula_fault,
     is_missing_label,
     is_missing_number,
     is_spreadsheet_error,
@@ -116,7 +117,7 @@ class NumberParser:
             distinct = [cells.texts[code] for code in used.tolist()]
             return self._parse(distinct, np.asarray(rows)[firsts]).take(places[cells.values])
         if set(map(type, cells)) <= {float, type(None)}:
-            return _from_floats(cells)
+            return from_floats(cells)
         codes = self._rules.missing_keys
         texts: list[str] = []
         twofold: dict[int, Written] = {}
@@ -151,7 +152,9 @@ class NumberParser:
     def _rated(self, cells: Column) -> Column:
         """Ordered categories, ranked alike in every block."""
         levels, codes = cells.levels or (), self._rules.missing_keys
-        gaps = [is_missing_label(t) or label_key(t) in codes for t in map(text_of, levels)]
+        gaps = [
+            is_missing_label(t) or not codes.isdisjoint(keys_of(t)) for t in map(text_of, levels)
+        ]
         kept = [level for level, gap in zip(levels, gaps, strict=True) if not gap]
         self._ratings = ratings = self._ratings or kept
         missing = np.array([*gaps, True])
@@ -236,8 +239,8 @@ class NumberParser:
         text = text_of(cells[place]).strip()
         remedy = "Correct it, or empty the cell to leave the row out."
         if is_spreadsheet_error(text):
-            remedy = "Repair the formula, or empty the cell to leave the row out."
-        elif is_number(text.lstrip(LIMIT_SIGNS)):
+            return InputError(f"{self._numbering.cell(row, self.name)} holds {formula_fault(text)}")
+        if is_number(text.lstrip(LIMIT_SIGNS)):
             remedy = (
                 "For a result beyond a detection limit, enter one number beyond all measured "
                 "values, the same in each such row."
@@ -270,8 +273,8 @@ def _without(column: Column, codes: Sequence[Any]) -> Column:
     return column._replace(absent=hits if column.absent is None else hits | column.absent)
 
 
-def _from_floats(cells: Sequence[float | None]) -> Column:
-    """Spreadsheets store whole numbers as floats too."""
+def from_floats(cells: Sequence[float | None]) -> Column:
+    """A column of floats, or of integers if it can be: spreadsheets store whole numbers so."""
     values = np.array(cells, np.float64)
     absent = np.isnan(values)
     filled = np.where(absent, 0, values)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import re
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ from rocline.inputs.containers import is_instance
 from rocline.io.content import Content
 from rocline.io.formats.delimited import Delimited
 from rocline.io.formats.frame import Frame, named_columns
+from rocline.io.formats.signatures import binary_format, text_format
 from rocline.io.grid import CellRules, Grid
 from rocline.io.labels import match_label
 from rocline.io.numbers import DECIMAL_MARKS
@@ -27,17 +27,6 @@ __all__ = ["Cells", "Source", "match_label", "open_source", "read"]
 
 LetterCase = Literal["keep", "ignore"]
 DecimalMark = Literal["point", "comma"]
-
-_JSON = re.compile(rb'(?:\s|(?:```|//)[^\n]*\n)*+(?:\{\s*["}]|(\[)\s*\{)')
-_EXPORT = "Export the table as CSV or XLSX."
-_UNREADABLE = {
-    b"\xd0\xcf\x11\xe0": "This is an old XLS workbook, or one with a password. Save it as XLSX "
-    "without a password.",
-    b"$FL2": f"This is an SPSS file. {_EXPORT}",
-    b"<stata_d": f"This is a Stata file. {_EXPORT}",
-    b"%PDF-": f"This is a PDF document. {_EXPORT}",
-    b"ARROW1": "This is an Arrow or Feather file. Save it as Parquet.",
-}
 
 
 def open_source(
@@ -97,19 +86,42 @@ def read(
     na: Sequence[object] = (),
     letter_case: LetterCase | None = None,
 ) -> FileTable:
-    """Read a CSV, TSV, XLSX, Parquet or JSON Lines file into a table of NumPy columns.
+    """Read a table, as people save it, into NumPy columns.
+
+    The content decides the format: CSV and its relatives (gzipped too), XLSX, XLS, ODS, Parquet,
+    JSON Lines, SPSS, Stata or SAS. Titles, empty rows, decimal commas and stray spaces do no
+    harm, and numbers keep every digit.
 
     Args:
-        data: A path, or the bytes of a file.
+        data: A path; a folder, pattern or list of files that make one table; the bytes of a
+            file; a pandas, Polars, Arrow or DuckDB table; or a dict of columns.
         numbers: Columns to read as numbers. If none is named here or in `labels`, all are read.
         labels: Columns to read as classes, groups or text ratings.
         sheet: The sheet of a workbook; by default the first that holds a table.
-        decimal: The decimal mark, for numbers such as 1,234 that do not show it.
+        decimal: "point" or "comma", for numbers such as 1,234 that do not show their mark.
+        encoding: The encoding of a text, SPSS, Stata or SAS file, such as "cp1252". Text is
+            UTF-8 by default.
+        na: Codes for a missing value, such as `[-99, "unknown"]`, besides the usual ones.
+        letter_case: "keep" or "ignore" the case of labels. By default "Yes" and "yes" are one
+            label, while genotypes such as "AA" and "Aa", and codes such as "x7Kq", stay apart.
 
-    >>> import rocline
-    >>> table = rocline.read(b"Ill;Marker\\nyes;0,9\\nno;0,4\\nYes;0,3\\nno;0,1")
-    >>> rocline.roc_auc(table["ill"], table["marker"])
-    0.75
+    Returns:
+        A table whose columns are read as `table["name"]`, in any letter case. Missing cells are
+        NaN or None, ordered categories keep their order as scores, and `notes` says what was
+        skipped or respelled.
+
+    Raises:
+        InputError: If the file is damaged or ambiguous. The message names the row and column.
+
+    Examples:
+        >>> import rocline
+        >>> table = rocline.read(b"Ill;Marker\\nyes;0,9\\nno;0,4\\nYes;0,3\\nno;0,1")
+        >>> rocline.roc_auc(table["ill"], table["marker"])
+        0.75
+
+    References:
+        Shafranovich Y (2005). Common format and MIME type for comma-separated values (CSV)
+        files. RFC 4180.
     """
     from rocline.io.table import read_table
 
@@ -142,7 +154,7 @@ def _require_known(encoding: str | None) -> None:
         ) from None
 
 
-def _refuse_options(sheet: str | None = None, encoding: str | None = None) -> None:
+def _refuse_options(sheet: str | None, encoding: str | None) -> None:
     """Refuse options that the format at hand has no use for."""
     if sheet is not None:
         raise InputError(f"Only a workbook has sheets. Leave out {option('sheet', repr(sheet))}.")
@@ -166,24 +178,25 @@ def _in_memory(data: Any) -> Grid | None:
 
 
 def _grid(content: Content, sheet: str | None) -> Grid:
-    for signature, message in _UNREADABLE.items():
-        if content.start.startswith(signature):
-            raise InputError(message)
-    if content.start.startswith(b"PK\x03\x04"):
+    kind = binary_format(content.start) or text_format(content.unpacked_start())
+    _refuse_options(
+        None if kind == "workbook" else sheet,
+        content.encoding if kind in ("workbook", "Parquet") else None,
+    )
+    if kind == "delimited":
+        return Delimited(content)
+    if kind == "workbook":
         from rocline.io.formats.workbook import Workbook
 
-        _refuse_options(encoding=content.encoding)
         return Workbook(content, sheet)
-    _refuse_options(sheet)
-    if content.start.startswith(b"PAR1\x15"):
+    if kind == "Parquet":
         from rocline.io.formats.parquet import Parquet
 
-        _refuse_options(encoding=content.encoding)
         return Parquet(content)
-    with contextlib.closing(content.pieces()) as pieces:
-        first, _ = next(pieces, (b"", 1.0))
-    if match := _JSON.match(first):
+    if kind.startswith("JSON"):
         from rocline.io.formats.json_records import Records
 
-        return Records(content, is_array=bool(match[1]))
-    return Delimited(content)
+        return Records(content, is_array=kind == "JSON array")
+    from rocline.io.formats.statistics_files import StatisticsFile
+
+    return StatisticsFile(content, kind)

@@ -243,10 +243,7 @@ class Source:
                 parts = [b[name] if name in b else exact_column([b.stored[name]]) for b in batches]
         column = joined(parts, name)
         if (absent := column.missing()) is not None and absent.all():
-            formulas = (
-                " If it holds formulas, open the workbook and save it, so that they have values."
-            )
-            raise InputError(f"Column {name!r} has no numbers.{formulas * bool(self.sheet)}")
+            raise InputError(f"Column {name!r} has no numbers.")
         if parser.exceeds_floats and len(parts) > 1:
             present = column.values if absent is None else column.values[~absent]
             if column.levels is not None or len(np.unique(present)) < len(present):

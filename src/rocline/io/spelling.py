@@ -15,6 +15,7 @@ from rocline.inputs.notation import unwrapped
 from rocline.phrasing import listed
 
 NAMES_LISTED = 30
+UNCALCULATED = "#UNCALCULATED!"  # shown in place of a formula that has no value
 
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 _MISSING = frozenset({"", ".", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "\\n"})
@@ -34,6 +35,8 @@ def text_of(cell: object) -> str:
     """Any cell as a spreadsheet would show it."""
     if cell is None:
         return ""
+    if isinstance(cell, str):
+        return cell
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
     if isinstance(cell, datetime.datetime | np.datetime64):
@@ -74,7 +77,20 @@ def is_missing_number(text: str) -> bool:
 
 
 def is_spreadsheet_error(text: str) -> bool:
-    return _SPREADSHEET_ERROR.fullmatch(text.strip()) is not None
+    return text == UNCALCULATED or _SPREADSHEET_ERROR.fullmatch(text.strip()) is not None
+
+
+def formula_fault(text: str) -> str:
+    """What a cell with a spreadsheet error holds, and the remedy."""
+    if text == UNCALCULATED:
+        return (
+            "a formula that was never calculated. Open the workbook in Excel, or recalculate it "
+            "in LibreOffice, and save it."
+        )
+    return (
+        f"the spreadsheet error {quoted(text)}, which is not a number or label. Repair the "
+        "formula, or empty the cell to leave the row out."
+    )
 
 
 def label_key(text: str) -> int | float | str:

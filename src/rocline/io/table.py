@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,8 +12,9 @@ from numpy.typing import NDArray
 
 from rocline.errors import InputError
 from rocline.inputs.column import Column
-from rocline.inputs.containers import to_column
+from rocline.inputs.containers import Ratings, to_column
 from rocline.io.exact import WHOLE_FLOATS_END
+from rocline.io.grid import cells_of, holds_times, is_rated
 from rocline.io.layout.summaries import describe_columns
 from rocline.io.source import Source
 from rocline.io.spelling import find_name
@@ -43,8 +45,12 @@ def read_table(source: Source, numbers: Sequence[str], labels: Sequence[str]) ->
         refused = {}
         columns = describe_columns(source)
         # As numbers, the identifiers 007 and 7 would be one.
-        numbers = [c.name for c in columns if c.kind == "number" and not c.is_identifier]
-        labels = [c.name for c in columns if c.kind != "number" or c.is_identifier]
+        numbers = [
+            c.name
+            for c in columns
+            if (c.kind == "number" and not c.is_identifier) or source.is_ordered(c.name)
+        ]
+        labels = list(itertools.filterfalse(set(numbers).__contains__, source.columns))
     cells = source.read(numbers=numbers, labels=labels, refused=refused)
     arrays = {name: _array(cells[name]) for name in source.columns if name in cells}
     left_out = (f"Left out column {name!r}. {error}" for name, error in (refused or {}).items())
@@ -53,6 +59,10 @@ def read_table(source: Source, numbers: Sequence[str], labels: Sequence[str]) ->
 
 def _array(column: Column) -> NDArray[Any]:
     values, absent = column.values, column.missing()
+    if is_rated(column):
+        return Ratings.of(cells_of(column), column.levels or ())
+    if holds_times(column):
+        return np.array(cells_of(column), np.array(column.levels).dtype)
     if column.levels is not None:
         values = _levels(column.levels)[values]
     if absent is None:

@@ -32,7 +32,13 @@ _MOST_LENT = 4
 _GLANCE_SECONDS = 0.05
 _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5)
 # Imported once, by the process that workers are forked from, so that they start at once.
-_PRELOADED = [__name__, "polars", "pyarrow.csv", "scipy.special", "rocline.plotting.saving"]
+_PRELOADED = [
+    __name__,
+    "pyarrow.compute",
+    "pyarrow.csv",
+    "scipy.special",
+    "rocline.plotting.saving",
+]
 
 if sys.platform == "linux":
     _PROCESSES = multiprocessing.get_context("forkserver")

@@ -1,20 +1,21 @@
-"""XLSX workbooks."""
+"""Workbooks: XLSX, XLSB, XLS and ODS."""
 
 from __future__ import annotations
 
-import re
+import bisect
 import zipfile
 import zlib
 from collections.abc import Generator, Sequence
 from typing import IO, Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, PasswordError
 from python_calamine import SheetTypeEnum as SheetType
 from python_calamine import SheetVisibleEnum as Visibility
 
 from rocline.errors import InputError, option
 from rocline.inputs.notation import is_number
 from rocline.io.content import Content, too_large
+from rocline.io.formats.sheet_marks import Place, SheetMarks, ods_marks, xlsx_marks
 from rocline.io.grid import (
     SAMPLE_ROWS,
     Block,
@@ -28,10 +29,11 @@ from rocline.io.grid import (
 )
 from rocline.io.header import TOP_ROWS, find_header
 from rocline.io.limits import LARGEST_WORKBOOK, MOST_SHEET_CELLS
-from rocline.io.spelling import find_name, text_of
-from rocline.phrasing import listed
+from rocline.io.spelling import UNCALCULATED, find_name, text_of
+from rocline.phrasing import counted, listed
 
-_BATCH_ROWS = 1 << 16
+_FAULTS = (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, SyntaxError, KeyError)
+_KINDS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
 
 
 class Workbook(Grid):
@@ -40,72 +42,98 @@ class Workbook(Grid):
     def __init__(self, content: Content, sheet: str | None) -> None:
         with content.opened() as file:
             try:
-                _require_modest_size(file, content.most_bytes)
-                file.seek(0)
-                chosen = self._choose(CalamineWorkbook.from_filelike(file), sheet)
-            except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+                chosen, marks = self._load(file, content, sheet)
+            except PasswordError:
+                raise InputError("The workbook has a password. Save it without one.") from None
+            except _FAULTS as error:
                 raise InputError(
                     f"The workbook cannot be read ({error}). Open it and save it again as XLSX."
                 ) from None
         self.sheet = chosen.name
-        rows = _filled_rows(chosen)
+        rows = _filled_rows(chosen, marks.uncalculated)
         if not rows:
             raise EmptyTable(f"The sheet {chosen.name!r} is empty.")
         header = find_header(rows[:TOP_ROWS])
         self._rows = [row for row in rows if row.number >= header.first_data_row]
-        _spread_merged_cells(chosen, self._rows)
+        _spread_merged_cells(marks.merged, self._rows)
         self.names = list(map(text_of, header.row.cells if header.row else [""] * len(rows[0][1])))
         self.sample = self._rows[:SAMPLE_ROWS]
         self.estimated_rows = len(self._rows)
         self.numbering = Numbering("row", header.number)
-        self.notes = header.notes
+        self.notes = header.notes + _hidden_notes(marks.hidden, self._rows)
         if sheet is None and (others := [name for name in self.sheets if name != chosen.name]):
             self.notes = (f"Read the sheet {chosen.name!r}, not {listed(others)}.", *self.notes)
 
     def blocks(self, wanted: Sequence[Wanted], size: int) -> Generator[Block, None, None]:
-        for start in range(0, len(self._rows), _BATCH_ROWS):
-            numbers, rows = zip(*self._rows[start : start + _BATCH_ROWS], strict=True)
+        for start in range(0, len(self._rows), size):
+            numbers, rows = zip(*self._rows[start : start + size], strict=True)
             yield block_of(numbers, rows, wanted, (start + len(rows)) / len(self._rows))
+
+    def _load(
+        self, file: IO[bytes], content: Content, sheet: str | None
+    ) -> tuple[CalamineSheet, SheetMarks]:
+        archive = zipfile.ZipFile(file) if content.start.startswith(b"PK") else None
+        kind = "xls" if archive is None else _kind(archive, content.most_bytes)
+        self._has_merges = kind != "ods"
+        file.seek(0)
+        chosen = self._choose(CalamineWorkbook.from_filelike(file), sheet)
+        if archive and kind == "ods":
+            return chosen, ods_marks(archive, chosen.name)
+        marks = xlsx_marks(archive, chosen.name) if archive and kind == "xlsx" else SheetMarks()
+        return chosen, marks._replace(merged=chosen.merged_cell_ranges)
 
     def _choose(self, book: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
         """The sheet asked for, or else the first visible one that holds a table."""
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetType.WorkSheet]
         self.sheets = tuple(sheet.name for sheet in sheets if sheet.visible == Visibility.Visible)
         if wanted is not None:
-            return _load(book, find_name(wanted, [s.name for s in sheets], "sheet"))
+            return self._sheet(book, find_name(wanted, [s.name for s in sheets], "sheet"))
         if not self.sheets:
             raise InputError(f"No sheet is visible. Name one with {option('sheet')}.")
         for name in self.sheets:
-            sheet = _load(book, name)
+            sheet = self._sheet(book, name)
             if len(self.sheets) == 1 or _holds_table(sheet):
                 return sheet
-        return _load(book, self.sheets[0])
+        return self._sheet(book, self.sheets[0])
+
+    def _sheet(self, book: CalamineWorkbook, name: str) -> CalamineSheet:
+        refusal = InputError(
+            f"The sheet {name!r} spans more than the limit of {MOST_SHEET_CELLS:,} cells. Delete "
+            "stray cells far from the table, or save the table as CSV."
+        )
+        try:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=self._has_merges)
+        except CalamineError as error:
+            raise (refusal if "limit exceeded" in str(error) else error) from None
+        if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MOST_SHEET_CELLS:
+            raise refusal
+        return sheet
 
 
-def _require_modest_size(file: IO[bytes], most_bytes: int | None) -> None:
-    with zipfile.ZipFile(file) as archive:
-        if not any(re.fullmatch(r"xl/workbook\.(xml|bin)", name) for name in archive.namelist()):
-            raise InputError(
-                "This is a ZIP archive or another kind of document, not an XLSX workbook. "
-                "Unpack it, or save the table as XLSX or CSV."
-            )
-        limit = min(LARGEST_WORKBOOK, most_bytes or LARGEST_WORKBOOK)
-        if sum(part.file_size for part in archive.infolist()) > limit:
-            raise too_large(limit)
+def _kind(archive: zipfile.ZipFile, most_bytes: int | None) -> str:
+    """Which kind of workbook an archive is, if it is one of a modest size."""
+    kind = next((_KINDS[name] for name in archive.namelist() if name in _KINDS), None)
+    if kind is None:
+        raise InputError(
+            "This is a ZIP archive or another kind of document, not an XLSX workbook. "
+            "Unpack it, or save the table as XLSX or CSV."
+        )
+    limit = min(LARGEST_WORKBOOK, most_bytes or LARGEST_WORKBOOK)
+    if sum(part.file_size for part in archive.infolist()) > limit:
+        raise too_large(limit)
+    return kind
 
 
-def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
-    refusal = InputError(
-        f"The sheet {name!r} spans more than the limit of {MOST_SHEET_CELLS:,} cells. Delete "
-        "stray cells far from the table, or save the table as CSV."
+def _hidden_notes(hidden: Sequence[range], rows: Sequence[Row]) -> tuple[str, ...]:
+    def before(number: int) -> int:
+        return bisect.bisect_left(rows, number, key=lambda row: row.number)
+
+    if not (count := sum(before(run.stop) - before(run.start) for run in hidden)):
+        return ()
+    return (
+        f"{counted(count, 'row is', 'rows are')} hidden or filtered out in the sheet, but all "
+        "rows were used. To use only the visible ones, copy them to a new sheet.",
     )
-    try:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-    except CalamineError as error:
-        raise (refusal if "limit exceeded" in str(error) else error) from None
-    if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MOST_SHEET_CELLS:
-        raise refusal
-    return sheet
 
 
 def _holds_table(sheet: CalamineSheet) -> bool:
@@ -115,11 +143,18 @@ def _holds_table(sheet: CalamineSheet) -> bool:
     return sum(len(texts) > 1 and any(map(is_number, texts)) for texts in rows) > 1
 
 
-def _filled_rows(sheet: CalamineSheet) -> list[Row]:
+def _filled_rows(sheet: CalamineSheet, uncalculated: Sequence[Place]) -> list[Row]:
     """Rows with their cells from column A on."""
     cells: list[list[Any]] = sheet.to_python(
         skip_empty_area=False, preserve_errors=True, empty_as_none=True
     )
+    if uncalculated and cells:  # a last column of them alone lies outside the sheet's values
+        width = max(len(cells[0]), *(column + 1 for _, column in uncalculated))
+        if width * len(cells) <= MOST_SHEET_CELLS:
+            cells = [row + [None] * (width - len(row)) for row in cells]
+        for index, column in uncalculated:
+            if index < len(cells) and column < len(cells[index]):
+                cells[index][column] = UNCALCULATED
     rows = []
     for number, row in enumerate(cells, 1):
         if CellError in map(type, row):
@@ -129,9 +164,8 @@ def _filled_rows(sheet: CalamineSheet) -> list[Row]:
     return rows
 
 
-def _spread_merged_cells(sheet: CalamineSheet, rows: list[Row]) -> None:
+def _spread_merged_cells(merged: Sequence[tuple[Place, Place]], rows: list[Row]) -> None:
     """A cell that is merged down several rows belongs to each, but is stored only in the first."""
-    merged = sheet.merged_cell_ranges
     cells_of: dict[int, Any] = {row.number - 1: row.cells for row in rows} if merged else {}
     for (top, left), (bottom, _) in merged:
         if top in cells_of and left < len(cells_of[top]):

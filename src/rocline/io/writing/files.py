@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import os
+import signal
 import stat
+import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
@@ -31,9 +33,8 @@ def check_outputs(paths: Iterable[PathName], inputs: Iterable[PathName | int] = 
             if any(target == other or _same_file(target, other) for other in targets):
                 raise _refusal(path, "it is named for two outputs")
             targets.append(target)
-            trial = _beside(target)
-            trial.touch(exist_ok=False)
-            trial.unlink()
+            with _removed_afterwards(trial := _beside(target)):
+                trial.touch(exist_ok=False)
 
 
 @contextlib.contextmanager
@@ -46,14 +47,34 @@ def writing(path: PathName) -> Iterator[IO[bytes]]:
                 yield stream
             return
         draft = _beside(target)
-        try:
+        with _removed_afterwards(draft):
             with draft.open("xb") as file:
                 if target.exists():  # a private file stays private
                     draft.chmod(stat.S_IMODE(target.stat().st_mode))
                 yield file
             draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def _removed_afterwards(draft: Path) -> Iterator[None]:
+    """Remove a draft when the block ends, even by a signal that would skip all clean-up."""
+
+    def stop(number: int, frame: object) -> None:
+        draft.unlink(missing_ok=True)
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    is_main = threading.current_thread() is threading.main_thread()
+    stops = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    stops = [number for number in stops if is_main and signal.getsignal(number) == signal.SIG_DFL]
+    for number in stops:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        draft.unlink(missing_ok=True)
+        for number in stops:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def write_bytes(path: PathName, data: bytes) -> None:

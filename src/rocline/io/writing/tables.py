@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import csv
 import io
+import itertools
 import math
 import numbers
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import IO, Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +18,16 @@ from rocline.errors import InputError
 from rocline.inputs.notation import is_number
 from rocline.io.exact import WHOLE_FLOATS_END
 from rocline.io.writing import xlsx as sheet
+from rocline.ranking.threads import map_threads, thread_count
 from rocline.results import Table
 
-SUFFIXES = (".csv", ".tsv", ".xlsx")
-# Below this many cells, importing Polars takes longer than it saves.
-POLARS_PAYS_FROM = 300_000
+if TYPE_CHECKING:
+    from rocline.io.writing.long_tables import Piece
+
+_SEPARATORS = {".csv": ",", ".tsv": "\t"}
+SUFFIXES = (*_SEPARATORS, ".xlsx")
+# Below this many cells, importing Arrow takes longer than it saves.
+ARROW_PAYS_FROM = 300_000
 _BLOCK_ROWS = 1 << 15
 # Quoted or not, a cell may be split at semicolons, which is how Excel reads CSV in many countries.
 _FORMULA_START = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+@\uff1d\uff0b\uff0d\uff20-])')
@@ -45,73 +51,93 @@ def rows_bytes(rows: Sequence[Sequence[str | float]], suffix: str) -> bytes:
     """A sheet of rows that may differ in length, such as several tables under one title."""
     suffix = check_suffix(suffix)
     if suffix == ".xlsx":
-        file, cells = io.BytesIO(), ("".join(map(_sheet_cell, row)) for row in rows[1:])
-        sheet.write_sheet(list(map(str, rows[0])), [cells], file)
+        xml = (f"<row>{''.join(map(_sheet_cell, row))}</row>".encode() for row in rows[1:])
+        sheet.write_sheet(list(map(str, rows[0])), xml, file := io.BytesIO())
         return file.getvalue()
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter="," if suffix == ".csv" else "\t", lineterminator="\n")
-    writer.writerows([_defused(str(cell)) for cell in row] for row in rows)
-    return text.getvalue().encode("utf-8-sig")
+    return "".join(_line(row, _SEPARATORS[suffix]) for row in rows).encode("utf-8-sig")
 
 
-def write_table(table: Table, suffix: str, file: IO[bytes]) -> None:
-    """Write with every digit. Undefined cells are left empty."""
+def write_table(table: Table | Iterable[Table], suffix: str, file: IO[bytes]) -> None:
+    """Write a table, or its parts in turn, with every digit. Undefined cells are left empty."""
     suffix = check_suffix(suffix)
+    parts = iter([table] if isinstance(table, Table) else table)
+    first = next(parts)
+    parts = itertools.chain([first], parts)
     if suffix == ".xlsx":
-        _write_workbook(table, file)
-    else:
-        _write_text(table, "," if suffix == ".csv" else "\t", file)
-
-
-def _write_text(table: Table, separator: str, file: IO[bytes]) -> None:
-    names = list(map(_defused, table.columns))
-    columns = [table[name] for name in table.columns]
-    texts = {i: _texts(c) for i, c in enumerate(columns) if c.dtype.kind not in "iuf"}
-    words = {*names, *(text for column in texts.values() for text in column)}
-    if not all(word.isascii() for word in words):
-        file.write(b"\xef\xbb\xbf")  # without which Excel misreads accents
-    if _is_long(table):
-        import polars as pl
-
-        series = [
-            pl.Series(name, texts.get(i, column), nan_to_null=True)
-            for i, (name, column) in enumerate(zip(names, columns, strict=True))
-        ]
-        pl.DataFrame(series).write_csv(file, separator=separator)
+        sheet.write_sheet(first.columns, _spelled(_within_sheet(parts), _sheet_pieces), file)
         return
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
-    writer.writerow(names)
-    writer.writerows(zip(*(texts.get(i) or _cells(c) for i, c in enumerate(columns)), strict=True))
-    file.write(text.getvalue().encode())
+    separator = _SEPARATORS[suffix]
+    texts = (first[name] for name in first.columns if first[name].dtype.kind not in "iuf")
+    if not all(str(text).isascii() for cells in (first.columns, *texts) for text in set(cells)):
+        file.write(b"\xef\xbb\xbf")  # without which Excel misreads accents
+    file.write(_line(first.columns, separator).encode())
+    file.writelines(_spelled(parts, partial(_text_pieces, separator)))
 
 
-def _write_workbook(table: Table, file: IO[bytes]) -> None:
-    if len(table) >= sheet.MOST_ROWS:
-        raise InputError(
-            f"The table has {len(table):,} rows, but an Excel sheet holds only "
-            f"{sheet.MOST_ROWS - 1:,} below its header. Save it as CSV."
-        )
-    sheet.write_sheet(table.columns, _sheet_blocks(table), file)
+def _spelled(
+    tables: Iterable[Table], pieces_of: Callable[[list[NDArray[Any]]], list[Piece]]
+) -> Iterator[bytes | memoryview]:
+    """The text of all rows, a block at a time."""
+    for table in tables:
+        size, n_cells = len(table), len(table) * len(table.columns)
+        join: Callable[[Sequence[Piece]], bytes | memoryview] = _joined_rows
+        if n_cells >= ARROW_PAYS_FROM:
+            from rocline.io.writing.long_tables import joined_rows as join
+
+        threads = thread_count(n_cells)
+        for turn in range(0, size, threads * _BLOCK_ROWS):
+            starts = range(turn, min(turn + threads * _BLOCK_ROWS, size), _BLOCK_ROWS)
+            blocks = ([table[n][at : at + _BLOCK_ROWS] for n in table.columns] for at in starts)
+            yield from map_threads(join, list(map(pieces_of, blocks)), threads)
 
 
-def _sheet_blocks(table: Table) -> Iterator[Iterable[str]]:
-    for start in range(0, len(table), _BLOCK_ROWS):
-        columns = [table[name][start : start + _BLOCK_ROWS] for name in table.columns]
-        if not _is_long(table):
-            yield map("".join, zip(*(map(_sheet_cell, _cells(c)) for c in columns), strict=True))
+def _joined_rows(pieces: Sequence[Piece]) -> bytes:
+    columns = [
+        itertools.repeat(piece)
+        if isinstance(piece, str)
+        else piece
+        if isinstance(piece, list)
+        else ["" if cell is None else repr(cell) for cell in _cells(piece)]
+        for piece in pieces
+    ]
+    return "".join(map("".join, zip(*columns, strict=False))).encode()
+
+
+def _text_pieces(separator: str, columns: list[NDArray[Any]]) -> list[Piece]:
+    pieces: list[Piece] = []
+    for column in columns:
+        if _holds_numbers(column):
+            pieces += [column, separator]
             continue
-        import polars as pl
+        texts = ["" if cell is None else str(cell) for cell in _cells(column)]
+        fields = {text: _field(text, separator) for text in set(texts)}
+        pieces += [[fields[text] for text in texts], separator]
+    return [*pieces[:-1], "\n"]
 
-        parts = [
-            sheet.BEFORE_NUMBER + pl.Series(column).cast(pl.String) + sheet.AFTER_NUMBER
-            if column.dtype.kind in "iuf"
-            and _fits_sheet(column.min())
-            and _fits_sheet(column.max())
-            else pl.Series(list(map(_sheet_cell, _cells(column))))
-            for column in columns
-        ]
-        yield pl.select(pl.concat_str(parts)).to_series().to_list()
+
+def _sheet_pieces(columns: list[NDArray[Any]]) -> list[Piece]:
+    pieces: list[Piece] = ["<row>"]
+    for column in columns:
+        if _holds_numbers(column) and _fits_sheet(column.min()) and _fits_sheet(column.max()):
+            pieces += [sheet.BEFORE_NUMBER, column, sheet.AFTER_NUMBER]
+        else:
+            pieces.append(list(map(_sheet_cell, _cells(column))))
+    return [*pieces, "</row>"]
+
+
+def _within_sheet(tables: Iterable[Table]) -> Iterator[Table]:
+    size = 0
+    for table in tables:
+        if (size := size + len(table)) >= sheet.MOST_ROWS:
+            raise InputError(
+                f"The table has at least {size:,} rows, but an Excel sheet holds only "
+                f"{sheet.MOST_ROWS - 1:,} below its header. Save it as CSV."
+            )
+        yield table
+
+
+def _holds_numbers(column: NDArray[Any]) -> bool:
+    return column.dtype.kind in "iu" or column.dtype in (np.float32, np.float64)
 
 
 def _sheet_cell(cell: Any) -> str:
@@ -129,10 +155,6 @@ def _fits_sheet(number: Any) -> bool:
     return math.isfinite(number)
 
 
-def _is_long(table: Table) -> bool:
-    return len(table) * len(table.columns) >= POLARS_PAYS_FROM
-
-
 def _cells(column: NDArray[Any]) -> list[Any]:
     if column.dtype.kind == "f" and column.itemsize < 8:
         column = column.astype(str).astype(float)
@@ -142,12 +164,13 @@ def _cells(column: NDArray[Any]) -> list[Any]:
     return [None if isinstance(cell, float) and math.isnan(cell) else cell for cell in cells]
 
 
-def _texts(column: NDArray[Any]) -> list[str]:
-    texts = ["" if cell is None else str(cell) for cell in _cells(column)]
-    defused = {text: _defused(text) for text in set(texts)}
-    return [defused[text] for text in texts]
+def _line(cells: Sequence[object], separator: str) -> str:
+    return separator.join(_field(str(cell), separator) for cell in cells) + "\n"
 
 
-def _defused(text: str) -> str:
-    """A leading apostrophe makes a spreadsheet take the cell as text."""
-    return text if is_number(text) else _FORMULA_START.sub("'", text.replace("\r", "\n"))
+def _field(text: str, separator: str) -> str:
+    """Text as a cell of CSV. A leading apostrophe keeps a spreadsheet from evaluating it."""
+    text = text.replace("\r", "\n")
+    text = text if is_number(text) else _FORMULA_START.sub("'", text)
+    needs_quotes = separator in text or '"' in text or "\n" in text
+    return '"' + text.replace('"', '""') + '"' if needs_quotes else text

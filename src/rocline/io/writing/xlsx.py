@@ -60,13 +60,15 @@ def text_cell(text: str) -> str:
     return f'<c t="inlineStr"><is><t xml:space="preserve">{html.escape(escaped)}</t></is></c>'
 
 
-def write_sheet(names: Sequence[str], blocks: Iterable[Iterable[str]], file: IO[bytes]) -> None:
-    """Each block is some rows, and each row the XML of its cells."""
+def write_sheet(
+    names: Sequence[str], blocks: Iterable[bytes | memoryview], file: IO[bytes]
+) -> None:
+    """Each block is the XML of some rows."""
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, xml in _PARTS.items():
             archive.writestr(name, _DECLARATION + xml)
         with archive.open("xl/worksheets/sheet1.xml", "w") as sheet:
             sheet.write(f"{_SHEET_START}<row>{''.join(map(text_cell, names))}</row>".encode())
             for rows in blocks:
-                sheet.write(f"<row>{'</row><row>'.join(rows)}</row>".encode())
+                sheet.write(rows)
             sheet.write(b"</sheetData></worksheet>")
