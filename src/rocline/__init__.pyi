@@ -1,4 +1,6 @@
 # The public names. Type checkers read this list, and so does __init__.py.
+from rocline.analyses.adjusted import AdjustedRoc as AdjustedRoc
+from rocline.analyses.adjusted import adjusted as adjusted
 from rocline.analyses.calibration import Calibration as Calibration
 from rocline.analyses.calibration import calibration as calibration
 from rocline.analyses.classes.multiclass import Multiclass as Multiclass
@@ -23,12 +25,15 @@ from rocline.analyses.folds import cross_validation as cross_validation
 from rocline.analyses.groups.grouped import grouped as grouped
 from rocline.analyses.markers import markers as markers
 from rocline.analyses.power import power as power
+from rocline.analyses.readers import ReaderStudy as ReaderStudy
+from rocline.analyses.readers import readers as readers
 from rocline.analyses.scorer import Scorer as Scorer
 from rocline.analyses.scorer import scorer as scorer
 from rocline.analyses.survival.concordance import Concordance as Concordance
 from rocline.analyses.survival.concordance import ConcordanceComparison as ConcordanceComparison
 from rocline.analyses.survival.concordance import compare_concordance as compare_concordance
 from rocline.analyses.survival.concordance import concordance as concordance
+from rocline.analyses.survival.curve import HorizonRoc as HorizonRoc
 from rocline.analyses.survival.timed import SurvivalComparison as SurvivalComparison
 from rocline.analyses.survival.timed import SurvivalRoc as SurvivalRoc
 from rocline.analyses.survival.timed import compare_survival as compare_survival

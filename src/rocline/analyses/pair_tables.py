@@ -9,7 +9,7 @@ from rocline.inference.contrasts import Pair
 from rocline.phrasing import cell, ci_title, p_text, span
 from rocline.sections import Section
 
-_PARTS = ("first", "second", "difference", "se", "low", "high", "df", "p_value", "p_holm")
+_PARTS = ("first", "second", "difference", "se", "low", "high", "df", "null", "p_value", "p_holm")
 
 
 def pair_row(pair: Pair) -> dict[str, Any]:
@@ -17,7 +17,7 @@ def pair_row(pair: Pair) -> dict[str, Any]:
     return {part: getattr(pair, part) for part in _PARTS}
 
 
-def pairs_section(title: str, pairs: Sequence[tuple[str, Pair]], method: str) -> Section:
+def pairs_section(title: str, pairs: Sequence[tuple[str, Pair]]) -> Section:
     """A row per pair, whose name ends with the words that come with it."""
     adjusted = any(pair.p_holm != pair.p_value for _, pair in pairs)
     rows = [
@@ -31,5 +31,6 @@ def pairs_section(title: str, pairs: Sequence[tuple[str, Pair]], method: str) ->
         )
         for ending, pair in pairs
     ]
-    head = ("", "Difference", ci_title(pairs[0][1].level), "SE", "p", "Holm p")
-    return Section(title, head, rows, [f"Method: {method}."])
+    first = pairs[0][1]
+    head = ("", "Difference", ci_title(first.level), "SE", "p", "Holm p")
+    return Section(title, head, rows).saying(first.claim, f"Method: {first.method}.")

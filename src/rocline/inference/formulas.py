@@ -101,7 +101,7 @@ def formula_method(
     if formula == "wilson":
         smaller = "the size of the smaller class, of which only the share in range counts" * partial
         return wilson_method(variance, smaller, weighted=weighted, clustered=clustered)
-    return _published(formula, variance)
+    return published_method(formula, variance)
 
 
 def average_method(formula: Formula) -> Method:
@@ -112,7 +112,7 @@ def average_method(formula: Formula) -> Method:
         literature.DELONG,
     )
     if formula != "wilson":
-        return _published(formula, variance)
+        return published_method(formula, variance)
     return wilson_method(variance, "1 over the most that one row can move the average")
 
 
@@ -153,7 +153,7 @@ def zero_variance_note(formula: Formula) -> str:
     )
 
 
-def _published(formula: Formula, variance: Method) -> Method:
+def published_method(formula: Formula, variance: Method) -> Method:
     if formula == "newcombe":
         wording = "Newcombe's (2006) score interval, his method 5"
         return Method("Newcombe score", wording, literature.NEWCOMBE_2006)

@@ -13,8 +13,9 @@ from rocline.analyses.survival.uncertainty import MOST_MARKERS, OF_PAIRS, Precis
 from rocline.errors import InputError, option
 from rocline.inference.censoring import Timeline
 from rocline.inference.concordance import Comparable
-from rocline.inference.contrasts import Pair
-from rocline.inference.estimate import Estimate, limits, to_level
+from rocline.inference.contrasts import Hypothesis, Pair, to_hypothesis
+from rocline.inference.estimate import Estimate, limits
+from rocline.inference.p_values import Alternative
 from rocline.inputs.follow_up import FollowUpOptions, to_follow_up
 from rocline.inputs.markers import to_markers
 from rocline.inputs.numbers import to_positive
@@ -96,7 +97,7 @@ class ConcordanceComparison(Tabular):
         basis = f"From {counted(first.n_events, 'event')}. Intervals: {first.method}."
         yield Section(first.name, ("", "C", ci_title(first.level), "SE"), rows, [basis])
         pairs = [("", pair) for pair in self.pairs]
-        yield pairs_section(f"Paired differences in {first.name}", pairs, self.method)
+        yield pairs_section(f"Paired differences in {first.name}", pairs)
 
 
 def concordance(
@@ -137,8 +138,8 @@ def concordance(
         Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA (1982). JAMA 247:2543-2546.
         Uno H, Cai T, Pencina MJ, D'Agostino RB, Wei LJ (2011). Stat Med 30:1105-1117.
     """
-    found = _analyse(time, event, {"": score}, method, horizon, level, published, options)
-    return found.markers[""]
+    asked = to_hypothesis(level, classical=published)
+    return _analyse(time, event, {"": score}, method, horizon, asked, options).markers[""]
 
 
 def compare_concordance(
@@ -148,6 +149,9 @@ def compare_concordance(
     *,
     method: Index = "harrell",
     horizon: float | None = None,
+    reference: str | None = None,
+    margin: float | None = None,
+    alternative: Alternative = "two-sided",
     level: float = 0.95,
     published: bool = False,
     **options: Unpack[FollowUpOptions],
@@ -160,6 +164,9 @@ def compare_concordance(
         scores: A mapping from each marker's name to its scores, or a frame of them.
         method: "harrell" or "uno".
         horizon: Count only the events up to and including this time.
+        reference: Compare each other score with this one only.
+        margin: How much worse than the reference still counts as no worse.
+        alternative: "greater" tests superiority or, with a margin, non-inferiority.
         level: The confidence level.
         published: Give the normal tests, which reject too often with few events.
         **options: Those of `survival`. `direction` and `order` may be mappings by name.
@@ -176,8 +183,9 @@ def compare_concordance(
     References:
         Therneau TM, Watson DA (2017). Mayo Clinic Technical Report 85.
     """
+    asked = to_hypothesis(level, alternative, margin, reference, classical=published)
     markers = to_markers(scores, MOST_MARKERS)
-    return _analyse(time, event, markers, method, horizon, level, published, options)
+    return _analyse(time, event, markers, method, horizon, asked, options)
 
 
 def _analyse(
@@ -186,8 +194,7 @@ def _analyse(
     markers: Mapping[str, Any],
     index: Index,
     horizon: float | None,
-    level: float,
-    published: bool,
+    asked: Hypothesis,
     options: FollowUpOptions,
 ) -> ConcordanceComparison:
     if index not in _INDEXES:
@@ -195,7 +202,7 @@ def _analyse(
     horizon = None if horizon is None else to_positive(horizon, "horizon")
     data = to_follow_up(time, event, markers, options)
     timeline = Timeline(data, competing_as_censored=True)
-    precision = Precision(timeline, OF_PAIRS, to_level(level), published)
+    precision = Precision(timeline, OF_PAIRS, asked)
     comparable = Comparable(timeline, uno=index == "uno", horizon=horizon)
     notes = data.rows.notes
     if competing := data.codes.competing:

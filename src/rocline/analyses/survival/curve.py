@@ -9,10 +9,11 @@ from typing import Any, NoReturn, Unpack
 
 from rocline.analyses.curve.point import OperatingPoint
 from rocline.analyses.curve.roc import Roc
-from rocline.analyses.survival.uncertainty import AT_HORIZON, RATE_AT_HORIZON, Precision
+from rocline.analyses.survival.uncertainty import AT_HORIZON, RATE_AT_HORIZON, Metric, Precision
 from rocline.errors import InputError
 from rocline.inference.censoring import Timeline
-from rocline.inference.estimate import Estimate, Estimates, to_level
+from rocline.inference.contrasts import to_hypothesis
+from rocline.inference.estimate import Estimate, Estimates
 from rocline.inference.horizons import Horizon
 from rocline.inputs.scores import Scores
 from rocline.measures.criteria import CutoffOptions, Rule
@@ -46,9 +47,7 @@ class HorizonRoc(Roc):
             _refuse("Another method")
         horizon = Horizon(self._timeline, self.horizon)
         share = horizon.share(*horizon.auc(score_steps(self._scores)))
-        return Precision(self._timeline, AT_HORIZON, to_level(level), self._published).estimate(
-            share
-        )
+        return self._precision(AT_HORIZON, level).estimate(share)
 
     def cutoff(self, rule: Rule | None = None, **options: Unpack[CutoffOptions]) -> HorizonPoint:
         """The best operating point at this horizon. The rules are those of `Roc.cutoff`."""
@@ -57,6 +56,9 @@ class HorizonRoc(Roc):
     def at(self, threshold: Any, *, prevalence: float | None = None) -> HorizonPoint:
         """The operating point of a given threshold at this horizon."""
         return self._own(super().at(threshold, prevalence=prevalence))
+
+    def _precision(self, metric: Metric, level: float) -> Precision:
+        return Precision(self._timeline, metric, to_hypothesis(level, classical=self._published))
 
     def _own(self, point: OperatingPoint) -> HorizonPoint:
         parts = {each.name: getattr(point, each.name) for each in dataclasses.fields(point)}
@@ -86,7 +88,7 @@ class HorizonPoint(OperatingPoint):
         if choice.prevalence is not None:
             shares = {name: shares[name] for name in ("sensitivity", "specificity")}
             notes.append("PPV and NPV have no interval at a given prevalence.")
-        precision = Precision(curve._timeline, RATE_AT_HORIZON, to_level(level), curve._published)
+        precision = curve._precision(RATE_AT_HORIZON, level)
         return Estimates({name: precision.estimate(s) for name, s in shares.items()}, tuple(notes))
 
     def validate(self, *_: Any, **__: Any) -> NoReturn:

@@ -21,9 +21,10 @@ from rocline.analyses.survival.uncertainty import (
 )
 from rocline.errors import InputError, option
 from rocline.inference.censoring import Floats, Timeline
-from rocline.inference.contrasts import Pair
-from rocline.inference.estimate import Estimate, limits, to_level
+from rocline.inference.contrasts import Hypothesis, Pair, to_hypothesis
+from rocline.inference.estimate import Estimate, limits
 from rocline.inference.horizons import Census, Horizon, round_horizons, spread_horizons
+from rocline.inference.p_values import Alternative
 from rocline.inputs.follow_up import Codes, FollowUpOptions, to_follow_up, to_horizons
 from rocline.inputs.markers import to_markers
 from rocline.inputs.scores import Scores
@@ -50,13 +51,13 @@ class SurvivalRoc(Tabular):
     """
 
     horizons: Floats
+    codes: Codes  # how the event column was read
     level: float
     method: Method
     notes: tuple[str, ...]
     _estimates: Sequence[Estimate]
     _censuses: Sequence[Census]
     _curves: CurvesByHorizon
-    _codes: Codes
 
     auc = property(lambda self: self.table["auc"], doc="The cumulative/dynamic AUC.")
     se = property(lambda self: self.table["se"], doc="The AUC's standard error.")
@@ -73,6 +74,11 @@ class SurvivalRoc(Tabular):
         return self._curves
 
     @property
+    def estimates(self) -> Mapping[float, Estimate]:
+        """The AUC with its interval, by horizon."""
+        return dict(zip(self._curves, self._estimates, strict=True))
+
+    @property
     def table(self) -> Table:
         """A row per horizon."""
         return Table.of_rows(
@@ -87,7 +93,7 @@ class SurvivalRoc(Tabular):
     @property
     def statements(self) -> tuple[Statement, ...]:
         """What a paper says of the curves and their intervals."""
-        competing = ", or had a competing event before it" * bool(self._codes.competing)
+        competing = ", or had a competing event before it" * bool(self.codes.competing)
         curves = Statement(
             "Time-dependent ROC curves were cumulative/dynamic: cases had the event before the "
             f"horizon, and controls were followed past it{competing}. Each was weighted by the "
@@ -101,9 +107,10 @@ class SurvivalRoc(Tabular):
     def over_time(self) -> SurvivalRoc:
         """The same analysis at some forty horizons, across all the follow-up that can bear it."""
         curves = self._curves
-        precision = Precision(curves.timeline, AT_HORIZON, self.level, curves.published)
+        asked = Hypothesis(self.level, classical=curves.published)
+        precision = Precision(curves.timeline, AT_HORIZON, asked)
         horizons = spread_horizons(curves.timeline, self.horizons, _FEW)
-        return _analyse(precision, {"": curves.scores}, horizons, self._codes, ())[0][""]
+        return _analyse(precision, {"": curves.scores}, horizons, self.codes, ())[0][""]
 
     def plot(self, ax: Axes | None = None, *, kind: Kind = "roc", label: str | None = None) -> Axes:
         """Draw the curve at each horizon or, with `kind="time"`, the AUC over time in its band."""
@@ -121,7 +128,7 @@ class SurvivalRoc(Tabular):
 
     def _fields(self) -> dict[str, Any]:
         columns = {name: self.table[name] for name in self.table.columns[1:]}
-        return super()._fields() | columns | {"codes": self._codes._asdict()}
+        return super()._fields() | columns | {"codes": self.codes._asdict()}
 
     def sections(self) -> Iterator[Section]:
         yield _auc_section({"": self})
@@ -166,7 +173,7 @@ class SurvivalComparison(Tabular):
     def sections(self) -> Iterator[Section]:
         yield _auc_section(self._markers)
         pairs = [(f" at {as_typed(at)}", p) for at, own in self._pairs.items() for p in own]
-        yield pairs_section("Paired differences in AUC at each horizon", pairs, self.method)
+        yield pairs_section("Paired differences in AUC at each horizon", pairs)
 
 
 def survival(
@@ -207,7 +214,8 @@ def survival(
     References:
         Blanche P, Dartigues JF, Jacqmin-Gadda H (2013). Stat Med 32:5381-5397.
     """
-    return _checked(time, event, {"": score}, horizons, level, published, options)[0][""]
+    asked = to_hypothesis(level, classical=published)
+    return _checked(time, event, {"": score}, horizons, asked, options)[0][""]
 
 
 def compare_survival(
@@ -216,6 +224,9 @@ def compare_survival(
     scores: Any,
     *,
     horizons: Any = None,
+    reference: str | None = None,
+    margin: float | None = None,
+    alternative: Alternative = "two-sided",
     level: float = 0.95,
     published: bool = False,
     **options: Unpack[FollowUpOptions],
@@ -227,6 +238,9 @@ def compare_survival(
         event: As in `survival`.
         scores: A mapping from each marker's name to its scores, or a frame of them.
         horizons: As in `survival`.
+        reference: Compare each other score with this one only.
+        margin: How much worse than the reference still counts as no worse.
+        alternative: "greater" tests superiority or, with a margin, non-inferiority.
         level: The confidence level.
         published: Give the normal tests of timeROC, which reject too often with few cases.
         **options: Those of `survival`. `direction` and `order` may be mappings by name.
@@ -243,8 +257,9 @@ def compare_survival(
     References:
         Blanche P, Dartigues JF, Jacqmin-Gadda H (2013). Stat Med 32:5381-5397.
     """
+    asked = to_hypothesis(level, alternative, margin, reference, classical=published)
     markers = to_markers(scores, MOST_MARKERS)
-    results, pairs, method = _checked(time, event, markers, horizons, level, published, options)
+    results, pairs, method = _checked(time, event, markers, horizons, asked, options)
     notes = [note for each in results.values() for note in each.notes]
     notes += [note for own in pairs.values() for pair in own for note in pair.notes]
     unique = tuple(dict.fromkeys(notes))
@@ -259,14 +274,13 @@ def _checked(
     event: Any,
     markers: Mapping[str, Any],
     horizons: Any,
-    level: float,
-    published: bool,
+    asked: Hypothesis,
     options: FollowUpOptions,
 ) -> _Found:
     data = to_follow_up(time, event, markers, options)
     timeline = Timeline(data)
     return _analyse(
-        Precision(timeline, AT_HORIZON, to_level(level), published),
+        Precision(timeline, AT_HORIZON, asked),
         {name: timeline.in_order(scores) for name, scores in data.scores.items()},
         round_horizons(timeline) if horizons is None else to_horizons(horizons),
         data.codes,
@@ -297,13 +311,13 @@ def _analyse(
     results = {
         name: SurvivalRoc(
             horizons=read_only(np.array(horizons)),
-            level=precision.level,
+            level=precision.asked.level,
             method=own[0].method,
             notes=notes + marker_notes(name, own),
             _estimates=own,
             _censuses=censuses,
-            _curves=CurvesByHorizon(timeline, markers[name], horizons, precision.published),
-            _codes=codes,
+            _curves=CurvesByHorizon(timeline, markers[name], horizons, precision.asked.classical),
+            codes=codes,
         )
         for name, own in estimates.items()
     }
@@ -328,7 +342,7 @@ def _horizon_notes(time: float, census: Census) -> tuple[str, ...]:
 
 def _auc_section(markers: Mapping[str, SurvivalRoc]) -> Section:
     first = next(iter(markers.values()))
-    competing = bool(first._codes.competing)
+    competing = bool(first.codes.competing)
     rows = [
         (
             *(name, as_typed(horizon), cell(found.value), limits(found), cell(found.se)),
@@ -341,7 +355,7 @@ def _auc_section(markers: Mapping[str, SurvivalRoc]) -> Section:
     head = ("", "Horizon", "AUC", ci_title(first.level), "SE")
     head += ("Cases", "Controls", "Competing", "Censored")
     return Section("AUC at each horizon, weighted for censoring", head, rows).saying(
-        codes_sentence(first._codes),
+        codes_sentence(first.codes),
         "The controls include those with a competing event." * competing,
         f"Intervals: {first.method}.",
     )

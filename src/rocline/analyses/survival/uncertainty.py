@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import dataclasses
-import itertools
+import functools
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rocline.analyses.survival import references
 from rocline.errors import InputError
-from rocline.inference import contrasts, literature
+from rocline.inference import literature
 from rocline.inference.bounds import Share, wald_bounds
 from rocline.inference.censoring import Floats, Timeline
-from rocline.inference.contrasts import Pair
+from rocline.inference.contrasts import Hypothesis, Pair, contrast, with_holm
 from rocline.inference.estimate import Estimate
-from rocline.inference.formulas import wilson_method, zero_variance_note
+from rocline.inference.formulas import published_method, wilson_method, zero_variance_note
 from rocline.inputs.follow_up import Codes
 from rocline.methods import Method
 from rocline.phrasing import listed
@@ -53,12 +53,11 @@ OF_PAIRS = Metric(
 
 @dataclasses.dataclass(frozen=True)
 class Precision:
-    """The default intervals and tests, or the normal ones of R's packages if `published`."""
+    """The default intervals and tests, or the normal ones of R's packages if `asked.classical`."""
 
     timeline: Timeline
     metric: Metric
-    level: float
-    published: bool
+    asked: Hypothesis
 
     def __post_init__(self) -> None:
         if self.timeline.cluster is not None and self.timeline.n_units < 2:
@@ -72,22 +71,21 @@ class Precision:
         wording = f"{own.wording}, with the influences summed within clusters"
         return Method(f"{own}, clustered", wording, *own.references)
 
-    @property
+    @functools.cached_property
     def interval_method(self) -> Method:
         variance = self._variance
-        if not self.published:
+        if not self.asked.classical:
             return wilson_method(
                 variance,
                 self.metric.scarce,
                 weighted=True,
                 clustered=self.timeline.cluster is not None,
             )
-        wording = f"the normal (Wald) approximation on {variance.wording}"
-        return Method(f"Wald on {variance}", wording, *variance.references)
+        return published_method("delong", variance)
 
-    @property
+    @functools.cached_property
     def test_method(self) -> Method:
-        if self.published:
+        if self.asked.classical:
             return self.interval_method
         variance = self._variance
         units = "" if self.timeline.cluster is None else ", counted in clusters"
@@ -102,26 +100,27 @@ class Precision:
 
     def estimate(self, share: Share) -> Estimate:
         """The interval of one metric."""
-        formula = "delong" if self.published else "wilson"
+        formula = "delong" if self.asked.classical else "wilson"
         notes = () if share.variance else (zero_variance_note(formula),)
-        found = share.estimate(self.level, self.interval_method, notes)
-        if not self.published:
+        found = share.estimate(self.asked.level, self.interval_method, notes)
+        if not self.asked.classical:
             return found
-        low, high = map(float, wald_bounds(share.value, share.variance, self.level))
+        low, high = map(float, wald_bounds(share.value, share.variance, self.asked.level))
         return dataclasses.replace(found, low=low, high=high)
 
     def pairs(
         self, found: Mapping[str, tuple[float, Floats]], units: float, correction: float = 1.0
     ) -> tuple[Pair, ...]:
         """The difference of each two markers, given their values and influences."""
-        df = None if self.published else max(units - 1, 1.0)
+        df = None if self.asked.classical else max(units - 1, 1.0)
         correction *= 1 if df is None else 1 + 1 / df
-        pairs = []
-        for (first, (a, of_a)), (second, (b, of_b)) in itertools.combinations(found.items(), 2):
+        names, pairs = list(found), []
+        for first, second in self.asked.places(names):
+            both = names[first], names[second]
+            (a, of_a), (b, of_b) = map(found.__getitem__, both)
             variance = self.timeline.variance(of_a - of_b) * correction
-            asked = contrasts.Hypothesis(self.level), self.test_method
-            pairs.append(contrasts.contrast((first, second), a - b, variance, *asked, df=df))
-        return contrasts.with_holm(pairs)
+            pairs.append(contrast(both, a - b, variance, self.asked, self.test_method, df=df))
+        return with_holm(pairs) if pairs else ()
 
 
 def codes_sentence(codes: Codes) -> str:

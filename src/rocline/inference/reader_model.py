@@ -1,0 +1,155 @@
+"""Obuchowski and Rockette's analysis of variance of AUCs, in which readers and cases are random."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rocline.inference import formulas
+from rocline.inference.bounds import effective_size, wilson_limit
+from rocline.inference.design import Design, to_design
+from rocline.inference.estimate import Estimate
+from rocline.inference.influence import covariance, row_influence
+from rocline.inference.p_values import SMALLEST_P
+from rocline.inference.variance import above_rounding
+from rocline.inputs.sample import Sample
+from rocline.measures import areas
+from rocline.methods import Method
+from rocline.ranking.counts import Counts
+from rocline.ranking.tally import tally
+
+Floats = NDArray[np.float64]
+
+# With fewer degrees of freedom between readers, Hillis's 5% test errs up to 13% of the time.
+LEAST_FOR_HILLIS = 3
+# Beyond this, Student's t is the normal distribution to every digit shown.
+_MOST_DF = 1e9
+_PAPERS = (
+    "Obuchowski NA, Rockette HE (1995). Hypothesis testing of diagnostic accuracy for multiple "
+    "readers and multiple tests: an ANOVA approach with dependent observations. Commun Stat Simul "
+    "Comput 24:285-308.",
+    "Hillis SL (2007). A comparison of denominator degrees of freedom methods for multiple "
+    "observer ROC analysis. Stat Med 26:596-619.",
+)
+
+
+class Error(NamedTuple):
+    """The variance of a mean over readers, and its degrees of freedom."""
+
+    variance: float
+    df: float
+
+
+class FTest(NamedTuple):
+    """The test that all modalities have one mean AUC."""
+
+    statistic: float | None
+    df_numerator: int | None
+    df: float | None
+    p_value: float | None
+
+
+class ReaderModel(NamedTuple):
+    """AUCs by modality and reader, and their covariance over cases, with those two axes twice."""
+
+    auc: Floats
+    covariance: Floats
+    published: bool  # whether to use Hillis's degrees of freedom with however few readers
+
+    def of(self, modalities: list[int]) -> ReaderModel:
+        """The model of some of the modalities."""
+        covariance = self.covariance[modalities][:, :, modalities]
+        return self._replace(auc=self.auc[modalities], covariance=covariance)
+
+    def mean(self, modality: int, design: Design, level: float) -> Estimate:
+        """One modality's mean AUC, with an interval from its own ratings alone."""
+        from scipy import special
+
+        auc, shared = self.auc[modality], self._between_readers()[modality, modality]
+        variance, df = self._error(float(auc.var(ddof=1)), len(auc) - 1, shared)
+        value, se = float(auc.mean()), math.sqrt(variance)
+        t = special.stdtrit(df, (1 - level) / 2) * np.array([1, -1])
+        method = self.method(design)
+        if self.published:
+            ends = (value + t * se).clip(0, 1)
+        else:
+            ends = wilson_limit(value, effective_size(value, variance, min(design.units)), t)
+            own = (
+                f"that of the modality's own ratings, and Student's t is used, by {method.wording}"
+            )
+            method = formulas.wilson_method(Method(f"{method}'s variance", own, *method.references))
+        return Estimate(value, ends.item(0), ends.item(1), se, level, method)
+
+    def method(self, design: Design) -> Method:
+        """The description of the variances and their degrees of freedom."""
+        cases = formulas.variance_method(clustered=design.clustered_rows is not None)
+        wording = (
+            "the analysis of variance of Obuchowski and Rockette (1995) for random readers and "
+            f"cases, with covariances from {cases.wording} and Hillis's (2007) degrees of freedom"
+        )
+        guarded = not self.published and self.auc.shape[1] <= LEAST_FOR_HILLIS
+        wording += guarded * (
+            " f/w^2, where f is those between readers and w their share of the variance, but "
+            "lowered to f/w^(f/2) for f below 3"
+        )
+        return Method(
+            "Obuchowski-Rockette", wording, *_PAPERS, *cases.references, published=not guarded
+        )
+
+    def contrast_error(self) -> Error:
+        """Of a modality's mean AUC as it bears on differences, whose variance is twice this."""
+        modalities, readers = self.auc.shape
+        centred = self.auc - self.auc.mean(axis=0)
+        centred -= centred.mean(axis=1, keepdims=True)
+        df = (modalities - 1) * (readers - 1)
+        shared = self._between_readers()
+        same = shared.trace() / modalities
+        different = (shared.sum() - shared.trace()) / (modalities * (modalities - 1))
+        return self._error(float((centred**2).sum()) / df, df, same - different)
+
+    def test(self) -> FTest:
+        """The F test of two or more modalities."""
+        from scipy import special
+
+        error, df = self.contrast_error(), len(self.auc) - 1
+        between = above_rounding(float(self.auc.mean(axis=1).var(ddof=1)))
+        if not error.variance:
+            return FTest(None, df, None, None) if between else FTest(0.0, df, None, 1.0)
+        statistic = between / error.variance
+        p_value = max(float(special.fdtrc(df, error.df, statistic)), SMALLEST_P)
+        return FTest(statistic, df, error.df, p_value)
+
+    def _between_readers(self) -> Floats:
+        """For each two modalities, the mean covariance of different readers."""
+        readers = self.auc.shape[1]
+        total = self.covariance.sum(axis=(1, 3)) - np.einsum("irjr->ij", self.covariance)
+        return total / (readers * (readers - 1))  # type: ignore[no-any-return]
+
+    def _error(self, mean_square: float, df: int, shared: float) -> Error:
+        of_readers = above_rounding(mean_square) / self.auc.shape[1]
+        variance = of_readers + above_rounding(float(shared))
+        if not of_readers:
+            return Error(variance, _MOST_DF)
+        power = 2 if self.published or df >= LEAST_FOR_HILLIS else df / 2
+        return Error(variance, min(df * (variance / of_readers) ** power, _MOST_DF))
+
+
+def fit(
+    samples: Sequence[Sample], modalities: int, readers: int, published: bool
+) -> tuple[ReaderModel, list[Counts], Design]:
+    """The model of each modality's readers and then of any stand-alone models, with their tables.
+
+    A stand-alone model becomes a modality in which every reader gives its scores.
+    """
+    tables = [tally(sample, keep_rows=True) for sample in samples]
+    design = to_design(tables[0])
+    auc = np.array([areas.auc(counts) for counts in tables])
+    influences = list(map(row_influence, tables, auc.tolist()))
+    covariances = covariance(influences, samples[0].positive, None, samples[0].cluster)
+    human = modalities * readers
+    places = np.r_[:human, np.arange(human, len(samples)).repeat(readers)].reshape(-1, readers)
+    return ReaderModel(auc[places], covariances[places][..., places], published), tables, design
