@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit, ndtr, ndtri
 
 import rocline
+from rocline.inference.regression import to_model
 
 from ._runs import GOAL, MOST_ERRORS, covers, each, judged, percent, table
 
@@ -30,6 +31,7 @@ RISKS = {
 MARKERS = {
     "Noise, 15+15, 2 markers": (15, 15, 2, 0, False),
     "Noise, 15+15, 5 markers": (15, 15, 5, 0, False),
+    "Noise, 10+10, 7 markers": (10, 10, 7, 0, False),
     "Noise, 30+30, 15 markers": (30, 30, 15, 0, False),
     "Noise, 8+200, 5 markers": (8, 200, 5, 0, False),
     "Noise, 20+40, 4 binary markers": (20, 40, 4, 0, True),
@@ -96,9 +98,10 @@ def _markers(cell, runs, rng):
     for _ in range(runs):
         x = rng.normal(size=(count, len(y)))
         x[0] += shift * y
-        markers = dict(enumerate(x > 0.5 if binary else x))
+        x = (x > 0.5) * 1.0 if binary else x
         with contextlib.suppress(rocline.InputError):  # separation
-            model = rocline.combine(y, markers, base=[0], replicates=40, rng=rng)
+            model = rocline.combine(y, dict(enumerate(x)), replicates=100, rng=rng)
+            added = to_model(range(count), x, y).test([1], range(2, count + 1))
             terms = model.terms
             truth = ndtr(
                 shift * terms["coefficient"][0] / np.hypot.reduce(terms["coefficient"]) / 2**0.5
@@ -109,8 +112,8 @@ def _markers(cell, runs, rng):
                     terms["low"][0] <= np.exp(shift) <= terms["high"][0],
                     np.mean((terms["low"][1:] <= 1) & (terms["high"][1:] >= 1)),
                     np.mean(terms["p_value"][1:] <= 0.05),
-                    model.added["p_value"][-1] <= 0.05,
-                    model.added["p_uncorrected"][-1] <= 0.05,
+                    added["p_value"] <= 0.05,
+                    added["p_uncorrected"] <= 0.05,
                 ]
             )
     *aucs, interval, first, others, one, every, uncorrected = np.mean(found, axis=0)

@@ -78,7 +78,7 @@ class Calibration(Tabular):
             ("Observed/expected", self.observed_expected, "1"),
             ("Brier score", self.brier, "0"),
         )
-        rows = [(what, _cell(own and own.value), limits(own), ideal) for what, own, ideal in shown]
+        rows = [(what, _cell(own), limits(own), ideal) for what, own, ideal in shown]
         if self.mean_error is not None:
             rows.append(("Mean distance to the curve", number(self.mean_error), "", "0"))
         yield Section(
@@ -247,9 +247,9 @@ def calibration_of(
     )
 
 
-def _cell(value: float | None) -> str:
+def _cell(estimate: Estimate | None) -> str:
     """A fit's own risks have an intercept of 0, but for rounding."""
-    return cell(value and round(value, 12) + 0.0)
+    return cell(estimate and round(estimate.value, 12) + 0.0)
 
 
 def _certainty_note(rows: Outcomes, uncertain: Any, n_cases: int, weighted: bool) -> str:

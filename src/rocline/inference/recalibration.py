@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rocline.inference.bounds import effective_size, widened, wilson_limit
+from rocline.inference.bounds import effective_size, wald_bounds, widened, wilson_limit
 from rocline.inference.estimate import Estimate
 from rocline.inference.literature import WILSON
 from rocline.inference.logistic import fit_logistic, information
@@ -64,7 +64,6 @@ class RiskDesign:
         if not self._classical:
             sandwich = f"the {'clustered ' * (rows.cluster is not None)}sandwich variance"
             self.name = sandwich if self.weighted else f"the larger of {self.name} and {sandwich}"
-        self._published = classical or self.weighted
         if not self._plain:
             units = max(min(self._units(rows.positive), self._units(~rows.positive)), 2)
             self._z, self._inflation = widened(self._z, units - 1), units / (units - 1)
@@ -130,16 +129,19 @@ class RiskDesign:
         """A mean from 0 to 1, given each row's deviation were it of either class."""
         total = self.rows.amount.sum()
         found = self.covariances(if_pos[None] / total, if_neg[None] / total, fitted)
-        size = effective_size(value, max(each.item() for each in found), self.cases)
+        variance, se = max(each.item() for each in found), math.sqrt(found[-1].item())
+        if self._classical:
+            low, high = wald_bounds(value, variance, self.level)
+            return Estimate(value, low, high, se, self.level, self._method("Wald", _COX))
+        size = effective_size(value, variance, self.cases)
         low, high = wilson_limit(value, size, self._z * np.array([-1, 1])).tolist()
-        se = math.sqrt(found[-1].item())
         return Estimate(value, low, high, se, self.level, self._method("Wilson score", WILSON))
 
     def _method(self, kind: str, reference: str) -> Method:
         name = kind if self._classical else f"robust {kind}"
         references = (reference,) if self._classical else (reference, _WHITE)
         wording = f"{kind} limits on {self.name}"
-        return Method(name, wording, *references, published=self._published)
+        return Method(name, wording, *references, published=self._classical)
 
 
 def brier(design: RiskDesign, fitted: Floats) -> Estimate:

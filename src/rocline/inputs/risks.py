@@ -29,12 +29,13 @@ class RiskOptions(OtherLabels, total=False):
 def risk_rows(inputs: dict[str, Any], options: RiskOptions) -> Rows:
     """The rows of some columns, with the column "cluster" if that option is given."""
     refuse_unknown(options, RiskOptions.__optional_keys__)
+    labels: Any = {name: value for name, value in options.items() if name in LABEL_OPTIONS}
     return to_rows(
         inputs if options.get("cluster") is None else inputs | {"cluster": options["cluster"]},
         sample_weight=options.get("sample_weight"),
         frequency=options.get("frequency"),
         missing=options.get("missing", "raise"),
-        choice=to_label_choice(**{k: v for k, v in options.items() if k in LABEL_OPTIONS}),
+        choice=to_label_choice(**labels),
     )
 
 

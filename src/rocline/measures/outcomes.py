@@ -56,7 +56,8 @@ class Outcomes(NamedTuple):
         held = np.flatnonzero(self.amount)
         rising = held[self.risk[held].argsort()]
         totals = self.amount[rising].cumsum()
-        return self.risk[rising[totals.searchsorted((shares - ROUNDING) * totals[-1])]]
+        places = rising[totals.searchsorted((shares - ROUNDING) * totals[-1])]
+        return np.asarray(self.risk[places])
 
 
 def log_odds(risk: Any) -> Any:
