@@ -58,6 +58,8 @@ def test_the_frozen_formula_is_judged_on_the_second_table(shell, tables):
     assert applied["aucs"]["combined"]["value"] == rocline.roc_auc(second.died, risk)
     paired = rocline.compare(second.died, {"combined": risk, "crp": second.crp}).pairs[0]
     assert applied["comparison"]["pairs"][0]["p_value"] == pytest.approx(paired.p_value)
+    called = model.predict(second, log_odds=True) >= found["combined_cutoff"]["threshold"]
+    assert applied["cutoff"]["sensitivity"] == pytest.approx(called[second.died == 1].mean())
     slope = rocline.calibration(second.died, risk).slope.value
     assert found["combined_applied_calibration"]["slope"]["value"] == pytest.approx(slope)
     assert "combined_calibration" not in found

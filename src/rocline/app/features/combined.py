@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 from rocline.analyses.combining import combine
 from rocline.analyses.comparison import Comparison, compare
+from rocline.analyses.curve.presenting import point_section
 from rocline.app.feature import Feature, Figure, Headline, if_defined, plain_figure
 from rocline.app.features.applied import Applied
 from rocline.app.features.comparison import comparison_methods
+from rocline.app.features.cutoffs import Cutoff
 from rocline.errors import InputError, option
 from rocline.inference.estimate import Estimate, limits
+from rocline.measures.outcomes import risk_of
 from rocline.methods import Statement
-from rocline.phrasing import cell, ci_title, p_text
+from rocline.phrasing import cell, ci_title, p_text, percent
 from rocline.results import Table
 from rocline.sections import Section
 
@@ -47,6 +50,8 @@ class Combined(Feature):
             **data.row_options,
         )
         self.notes += (f"Combination: {note}" for note in self.model.notes)
+        self.cutoff = Cutoff(self.model.curve.cutoff(**request.rule()))
+        self.cutoff_there: Cutoff | None = None
         self._applied = self.study.feature(Applied)
         self.comparison: Comparison | None = None
         self.intervals: dict[str, Estimate | None] = {}
@@ -62,8 +67,13 @@ class Combined(Feature):
         return self.model.predict({name: columns[name] for name in self._markers})
 
     def fields(self) -> dict[str, Any]:
-        applied = self.comparison and {"aucs": self.intervals, "comparison": self.comparison}
-        return {"combination": self.model, "applied_combination": applied}
+        applied = self.comparison and {
+            "aucs": self.intervals,
+            "comparison": self.comparison,
+            "cutoff": self.cutoff_there,
+        }
+        found = {"combination": self.model, "combined_cutoff": self.cutoff}
+        return found | {"applied_combination": applied}
 
     def answers(self) -> Iterator[str]:
         model, ci = self.model, ci_title(self.request.level)
@@ -88,12 +98,18 @@ class Combined(Feature):
 
     def sections(self, detailed: bool) -> Iterator[Section]:
         yield from self.model.sections()
-        if self._applied and self.comparison:
+        point = self.cutoff.point
+        yield point_section(point, "log odds").saying(
+            f"That is a risk of {percent(float(risk_of(point.threshold)))}. These rates flatter "
+            "the formula and its cutoff, which were fitted to the same cases."
+        )
+        if self._applied and self.comparison and (there := self.cutoff_there):
             aucs = self.comparison.values.items()
             rows = [(name, cell(auc), limits(self.intervals[name])) for name, auc in aucs]
             head = ("Score", "AUC", ci_title(self.request.level))
-            for section in (Section("The frozen formula", head, rows), *self.comparison.sections()):
-                yield self._applied.placed(section)
+            sections = [Section("The frozen formula", head, rows), *self.comparison.sections()]
+            sections.append(point_section(there.point, "log odds", there.intervals))
+            yield from map(self._applied.placed, sections)
 
     def figures(self) -> Iterator[Figure]:
         def draw() -> Axes:
@@ -130,8 +146,13 @@ class Combined(Feature):
     def methods(self) -> Iterator[Statement]:
         yield from self.model.statements()
         yield Statement(f"Resampling used the random seed {self.request.seed}.")
+        yield Statement(
+            f"The formula's cutoff was chosen on these data ({self.cutoff.point.rule})."
+        )
         if self.comparison:
-            yield Statement("The formula was then applied, unchanged, to a second data set.")
+            yield Statement(
+                "The formula and its cutoff were applied, unchanged, to a second data set."
+            )
             yield comparison_methods(self.comparison)
 
     def _apply(self, applied: Applied) -> None:
@@ -152,4 +173,9 @@ class Combined(Feature):
             self.intervals[name] = if_defined(
                 partial(curve.auc_interval, request.level), self.notes
             )
+        curve = self.comparison.curves[self.name]
+        point = curve.at(self.cutoff.point.threshold, prevalence=request.prevalence)
+        self.cutoff_there = Cutoff(
+            point, if_defined(lambda: point.intervals(request.level), self.notes)
+        )
         self.notes += (f"Frozen formula: {note}" for note in self.comparison.notes)
