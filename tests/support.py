@@ -8,9 +8,9 @@ import pytest
 PROJECT = Path(__file__).resolve().parents[1]
 
 
-def reference(name):
-    """A file of real data with other tools' answers. They are kept outside the project."""
-    path = PROJECT.parent / "shared" / "reference" / name
+def reference(name, folder="reference"):
+    """A file of outside data with independent answers. They are kept outside the project."""
+    path = PROJECT.parent / "shared" / folder / name
     if not path.exists():
         pytest.skip("the reference data is not beside this checkout")
     return path

@@ -4,7 +4,9 @@ import pytest
 
 from rocline import InputError
 from rocline.io.layout import checks
-from rocline.io.layout.choice import Layout, UnclearLayout, choose_layout, describe_columns
+from rocline.io.layout.choice import choose_layout
+from rocline.io.layout.parts import Layout, UnclearLayout
+from rocline.io.layout.summaries import describe_columns
 from rocline.io.reader import open_source
 
 CASES = ",Patient ID,ill,crp,site\n0,907,no,1.5,a\n1,112,yes,9,b\n2,530,no,4,c\n3,8,yes,3,a\n"

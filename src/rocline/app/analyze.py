@@ -6,6 +6,7 @@ import dataclasses
 import os
 from typing import Any
 
+from rocline.app.columns import Unsettled
 from rocline.app.large import Status
 from rocline.app.options import Outputs, Request
 from rocline.app.saving import require_writable, save
@@ -37,7 +38,13 @@ def analyze(data: Any, **options: Any) -> Study:
     References:
         `study.methods.references` lists the source of each method that ran.
     """
-    return analyze_and_save(data, options)
+    try:
+        return analyze_and_save(data, options)
+    except Unsettled as doubt:
+        typed = doubt.suggestion.typed().items()
+        keywords = (f"{k}={list(v) if isinstance(v, tuple) else v!r}" for k, v in typed)
+        advice = f"Name the ones to use, as in {', '.join(keywords)}."
+        raise InputError(f"{doubt.marked} {advice}") from None
 
 
 def analyze_and_save(

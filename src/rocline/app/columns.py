@@ -6,20 +6,24 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from rocline.app.options import CLASSES, RULE_OPTIONS, SHAPES, OwnSetting, Request
+from rocline.app.options import CLASSES, NO_COLUMN, RULE_OPTIONS, SHAPES, OwnSetting, Request
 from rocline.errors import InputError, option
-from rocline.io.layout.choice import Layout, UnclearLayout, choose_layout, describe_columns
+from rocline.io.layout.cases import class_scores
+from rocline.io.layout.choice import choose_layout
+from rocline.io.layout.parts import PARTS, Layout, UnclearLayout
 from rocline.io.reader import Source
 from rocline.phrasing import listed
 
 # Past this many scores or classes, all get a row in a table and only the first get details.
 MOST_DETAILED = 50
 DETAILED_OF_MANY = 10
-_LAYOUT = ("label", "scores", "positives", "negatives", "total", "fpr", "tpr", "specificity")
+_LAYOUT = tuple(part for parts in PARTS.values() for part in parts)
+# Once their rows are stacked, these tables are analysed as others are.
+_ANALYSED_AS = {"thresholds": "grades", "class columns": "cases"}
 
 
 class Unsettled(InputError):
-    """The user has to choose columns. `suggestion` is the likeliest request."""
+    """The user has to choose columns. `suggestion` has placeholders where evidence is lacking."""
 
     suggestion: Request
 
@@ -48,22 +52,51 @@ def settle(source: Source, asked: Request) -> Settled:
     return settled
 
 
+def suggest(source: Source) -> tuple[Request, str]:
+    """The request and shape that a table's headers and first rows give evidence for."""
+    try:
+        layout = choose_layout(source)
+    except UnclearLayout as doubt:
+        layout = doubt.suggestion or Layout("cases")
+    except InputError:  # the analysis says why, once the columns are chosen
+        layout = Layout("cases")
+    return _with_layout(Request(), layout), _ANALYSED_AS.get(layout.shape, layout.shape)
+
+
 def _by_layout(source: Source, request: Request) -> Settled:
-    named = {part: getattr(request, part) for part in _LAYOUT}
-    named["scores"] = (*request.scores, *request.lower, *request.base)
+    named: dict[str, Any] = {part: getattr(request, part) for part in _LAYOUT}
+    if request.predicted == NO_COLUMN:
+        named |= {"predicted": None, "is_ordinary": True}
     try:
         layout = choose_layout(
-            source, all_scores=request.all_scores, reserved=_reserved(request), **named
+            source,
+            scores=(*request.scores, *request.lower, *request.base),
+            all_scores=request.all_scores,
+            reserved=_reserved(request),
+            positive=request.positive,
+            negative=request.negative,
+            **named,
         )
     except UnclearLayout as doubt:
-        if doubt.suggestion is None:
+        if (layout := doubt.suggestion) is None:
             raise
+        label = layout.label or ("LABEL" if layout.shape == "cases" else None)
+        filled = dataclasses.replace(layout, label=label, scores=layout.scores or ("SCORE",))
         unsettled = Unsettled(doubt.marked)
-        unsettled.suggestion = with_layout(request, doubt.suggestion)
+        unsettled.suggestion = _with_layout(request, filled)
         raise unsettled from None
+    if (
+        layout.shape == "thresholds"
+        and not layout.lower
+        and request.direction_of(layout.scores[0]) == "lower"
+    ):
+        raise InputError(
+            "The counts fall as the threshold rises, so high scores mean positive. Leave out "
+            f"{option('lower' if request.lower else 'direction')}."
+        )
     is_screen = layout.shape == "cases" and len(layout.scores) > MOST_DETAILED
-    shape = "markers" if is_screen else layout.shape
-    return Settled(with_layout(request, layout), shape, layout.notes)
+    shape = "markers" if is_screen else _ANALYSED_AS.get(layout.shape, layout.shape)
+    return Settled(_with_layout(request, layout), shape, layout.notes)
 
 
 def _with_own_rules(source: Source, request: Request, typed_scores: tuple[str, ...]) -> Request:
@@ -96,11 +129,20 @@ def _thresholds_by_name(scores: Sequence[str]) -> InputError:
     )
 
 
-def with_layout(request: Request, layout: Layout) -> Request:
-    """The request with the columns of `layout`."""
-    named = {part: getattr(layout, part) for part in _LAYOUT}
-    percent = request.percent or layout.percent
-    return dataclasses.replace(request, all_scores=False, percent=percent, **named)
+def _with_layout(request: Request, layout: Layout) -> Request:
+    named = {part: getattr(layout, part) or getattr(request, part) for part in _LAYOUT}
+    if layout.lower and request.direction == "higher":
+        named["lower"] = layout.scores
+    if layout.positive is not None:
+        named["positive"] = (layout.positive,)
+    return dataclasses.replace(
+        request,
+        **named,
+        scores=layout.scores,
+        all_scores=False,
+        multiclass=layout.shape == "multiclass",
+        percent=request.percent or layout.percent,
+    )
 
 
 def _with_true_names(source: Source, request: Request) -> Request:
@@ -137,13 +179,9 @@ def _for_classes(source: Source, request: Request) -> Settled:
     request = dataclasses.replace(request, multiclass=True)
     if request.scores and not request.all_scores:
         return Settled(request, "multiclass")
-    taken = {request.label, *_reserved(request)}
-    numeric = [
-        c.name for c in describe_columns(source) if c.kind == "number" and not c.is_identifier
-    ]
+    taken = {label, *_reserved(request)}
     classes = source.read(labels=[label])[label].levels or ()
-    endings = tuple(str(each).casefold() for each in classes)
-    scores = [name for name in numeric if name not in taken and name.casefold().endswith(endings)]
+    scores = class_scores(source, classes, [name for name in source.columns if name not in taken])
     if len(scores) < 2:
         raise InputError(
             f"No columns are named after the classes, {listed(classes)}. Give a "

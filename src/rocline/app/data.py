@@ -12,13 +12,16 @@ import numpy as np
 
 from rocline.analyses.curve.build import roc
 from rocline.analyses.curve.roc import Roc
-from rocline.app.options import Request
+from rocline.app.options import NO_COLUMN, Request
 from rocline.errors import InputError, option
 from rocline.inputs.column import Column
-from rocline.inputs.rows import dropped_notes
+from rocline.inputs.labels import choose_classes
+from rocline.inputs.outcomes import LabelChoice, left_out_notes, to_label_choice
 from rocline.inputs.typed import typed_orders
-from rocline.io.layout import checks
-from rocline.io.layout.choice import describe_columns
+from rocline.io.layout import checks, reshaping
+from rocline.io.layout.points import read_rates
+from rocline.io.layout.predictions import positive_probability
+from rocline.io.layout.summaries import describe_columns
 from rocline.io.reader import Source, match_label
 from rocline.io.source import Cells, Progress
 from rocline.phrasing import counted, listed
@@ -29,7 +32,10 @@ _OWN_ROWS = ("scores", "lower", "base", "by", "fold", "calibration_by")
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    """A row per case. A table of grades becomes two rows per grade, with frequencies."""
+    """A row per case. A table of grades becomes two rows per grade, with frequencies.
+
+    The labels have two classes, and rows of neither class are gone. Points have a row each.
+    """
 
     request: Request
     columns: Mapping[str, Column]
@@ -39,6 +45,7 @@ class Data:
     orders: Mapping[str, list[Any]]
     n_rows: int  # in the file
     notes: tuple[str, ...]
+    n_gone: int = 0  # rows of the file that are not in `columns`
     _curves: dict[str, Roc] = field(default_factory=dict)
 
     @property
@@ -71,14 +78,14 @@ class Data:
         return self.row_options | own | {"pos_label": self.pos_label}
 
     def n_left_out(self, *scores: str) -> int:
-        """How many of the file's rows lack a value that these scores need."""
+        """How many of the file's rows are in neither class, or lack a value for these scores."""
         request = self.request
-        if request.positives is not None:
-            return self.n_rows - len(self.frequency) // 2
+        if request.positives or request.tp or request.positive_scores or request.tpr or request.fnr:
+            return self.n_gone
         needed = (name for each, name in request.columns() if each.name not in _OWN_ROWS)
         names = (*needed, *(request.scores if request.complete_cases else scores))
         gaps = [gap for name in names if (gap := self.columns[name].missing()) is not None]
-        return int(np.count_nonzero(np.any(gaps, axis=0))) if gaps else 0
+        return self.n_gone + (int(np.count_nonzero(np.any(gaps, axis=0))) if gaps else 0)
 
     def curve(self, score: str) -> Roc:
         """The curve of one score on all of its own rows."""
@@ -90,29 +97,91 @@ class Data:
 
 def read_data(source: Source, request: Request, progress: Progress | None = None) -> Data:
     """Read and check the columns. Refusals name the row as the user sees it."""
+    if request.tpr or request.fnr:
+        return _from_points(source, request)
     ratings, named = rated_scores(source, request), list(request.columns())
     labels = [name for each, name in named if each.holds == "labels"] + ratings
     numbers = [name for each, name in named if each.holds != "labels" and name not in ratings]
     cells = source.read(numbers=numbers, labels=labels, progress=progress)
     orders = {name: _scale_of(cells, name, request.order) for name in ratings}
-    if request.positives is not None:
-        return _from_grades(cells, request, orders)
+    if (stacked := _stacked(cells, request)) is not None:
+        columns, column, frequency, n_gone, notes = stacked
+        pos_label = (column.levels or ())[0]
+        notes = cells.notes + notes
+        return Data(
+            request, columns, column, pos_label, frequency, orders, cells.n_rows, notes, n_gone
+        )
 
     for declared, name in named:
         if declared.holds in ("weights", "counts"):
             checks.require_amounts(cells, name, whole=declared.holds == "counts")
-    for name in filter(None, (*request.indicators, None if request.multiclass else request.label)):
+    for name in request.indicators:
         checks.require_two_labels(cells, name)
-    column = None if request.label is None else cells[request.label]
-    if column is not None and request.complete_cases:
-        gaps = [gap for name in request.scores if (gap := cells[name].missing()) is not None]
-        gaps += [gap for gap in [column.missing()] if gap is not None]
-        column = column._replace(absent=np.any(gaps, axis=0)) if gaps else column
-    pos_label = None
-    if column is not None and request.positive is not None:
-        pos_label = match_label(request.positive, column)
-    frequency = None if request.frequency is None else cells[request.frequency]
-    return Data(request, cells, column, pos_label, frequency, orders, cells.n_rows, cells.notes)
+    return _from_cases(cells, request, orders)
+
+
+def label_choice(request: Request, column: Column) -> LabelChoice:
+    """The typed classes, as a column of labels spells them."""
+    positive, negative = (
+        [match_label(typed, column) for typed in side] or None
+        for side in (request.positive, request.negative)
+    )
+    return to_label_choice(positive, negative, request.against_rest)
+
+
+def _from_cases(cells: Cells, request: Request, orders: Mapping[str, list[Any]]) -> Data:
+    columns, notes, pos_label, n_gone = dict(cells), cells.notes, None, 0
+    labels = None if request.label is None else cells[request.label]
+    if request.label is not None and labels is not None and not request.multiclass:
+        choice, unwanted = label_choice(request, labels), None
+        if choice.regroups:
+            labels, unwanted, other_labels, seen = choice.regroup(labels)
+            choice.require_seen(seen)
+            notes, n_gone = notes + left_out_notes(other_labels), sum(other_labels.values())
+        checks.require_two_labels(cells, request.label, labels)
+        pos_label = choice.names[0]
+        if pos_label is None and choice.negative:
+            others = (level for level in labels.levels or () if level != choice.names[1])
+            pos_label = next(others, None)
+        if request.predicted not in (None, NO_COLUMN):
+            (score,), given = request.scores, cells[request.label]
+            positive = choose_classes(labels.levels or [None], pos_label).positive
+            columns[score] = positive_probability(cells, score, request.predicted, given, positive)
+        if unwanted is not None and n_gone:
+            rows = np.flatnonzero(~unwanted)
+            columns, labels = {n: each.take(rows) for n, each in columns.items()}, labels.take(rows)
+    if labels is not None and request.complete_cases:
+        needed = (labels, *(columns[name] for name in request.scores))
+        labels = labels._replace(absent=~np.all([checks.present(each) for each in needed], axis=0))
+    frequency = None if request.frequency is None else columns[request.frequency]
+    return Data(request, columns, labels, pos_label, frequency, orders, cells.n_rows, notes, n_gone)
+
+
+def _stacked(cells: Cells, request: Request) -> reshaping.Stacked | None:
+    if request.positives is not None:
+        other, is_total = str(request.negatives or request.total), request.total is not None
+        return reshaping.from_grades(
+            cells, request.scores, request.positives, other, is_total=is_total
+        )
+    if request.tp is not None:
+        (name,), counts = request.scores, (request.tp, request.fp, request.fn, request.tn)
+        lower = request.direction_of(name) == "lower"
+        return reshaping.from_thresholds(cells, name, list(map(str, counts)), lower=lower)
+    if request.positive_scores is not None:
+        return reshaping.from_class_columns(
+            cells, request.positive_scores, str(request.negative_scores)
+        )
+    return None
+
+
+def _from_points(source: Source, request: Request) -> Data:
+    """The two rates as fractions, with the TPR under the name of any column of miss rates."""
+    names = str(request.fpr or request.specificity), str(request.tpr or request.fnr)
+    rates = read_rates(source, *names, percent=request.percent, is_miss_rate=request.tpr is None)
+    columns = dict(zip(names, (Column(rates.across), Column(rates.tpr)), strict=True))
+    skipped = (f"Skipped {counted(rates.n_skipped, 'row')} below the points.",)
+    notes = skipped if rates.n_skipped else ()
+    return Data(request, columns, None, None, None, {}, rates.n_rows, notes, rates.n_skipped)
 
 
 def _reading(request: Request) -> Request:
@@ -143,30 +212,3 @@ def _scale_of(cells: Cells, name: str, typed: tuple[str, ...]) -> list[Any]:
             return checks.match_order(cells, name, order)
     ratings = listed(cells[name].levels or (), 30)
     raise InputError(f"No {option('order')} lists all ratings of {name!r}: {ratings}.")
-
-
-def _from_grades(cells: Cells, request: Request, orders: Mapping[str, list[Any]]) -> Data:
-    positives, other = request.positives, request.negatives or request.total
-    assert positives is not None
-    assert other is not None
-    for name in request.scores:
-        checks.require_grades(cells, name, positives, other)
-    complete = np.ones(cells.n_rows, np.bool_)
-    for name in (*request.scores, positives, other):
-        if (absent := cells[name].missing()) is not None:
-            complete &= ~absent
-    rows = np.flatnonzero(complete)
-    counts = [cells[name].values[rows] for name in (positives, other)]
-    if request.total is not None:
-        if (short := counts[1] < counts[0]).any():
-            place = cells.place(int(rows[short.argmax()]), other)
-            raise InputError(f"{place} is a total, but is less than {positives!r}. Correct it.")
-        counts[1], other = counts[1] - counts[0], f"{other} less {positives}"
-    for name, count in zip((positives, other), counts, strict=True):
-        if not count.any():
-            raise InputError(f"{name!r} counts no cases. A curve needs both classes.")
-    columns = {name: column.take(np.tile(rows, 2)) for name, column in cells.items()}
-    labels = Column(np.repeat([0, 1], len(rows)), None, [positives, other])
-    notes = cells.notes + dropped_notes(cells.n_rows - len(rows))
-    frequency = np.concatenate(counts)
-    return Data(request, columns, labels, positives, frequency, orders, cells.n_rows, notes)

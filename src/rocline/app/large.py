@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from rocline.app.data import rated_scores
+from rocline.app.data import label_choice, rated_scores
 from rocline.app.options import SHAPES, Request
 from rocline.errors import InputError, option
+from rocline.inputs.outcomes import LabelChoice, to_label_choice
 from rocline.inputs.typed import typed_orders
-from rocline.io.reader import Source, match_label
+from rocline.io.reader import Source
 from rocline.streaming.budget import LIBRARY_BYTES, free_bytes, to_bytes
 
 if TYPE_CHECKING:
@@ -55,24 +56,24 @@ def refuse_what_needs_rows(request: Request, shape: str) -> None:
 
 def scanned_curves(source: Source, request: Request, status: Status) -> dict[str, Scan]:
     """Each score, exactly, in bounded memory."""
-    pos_label, rated = _positive_label(source, request), rated_scores(source, request)
+    choice, rated = _label_choice(source, request), rated_scores(source, request)
     return {
-        name: _scan_score(source, request.for_score(name), name, pos_label, name in rated, status)
+        name: _scan_score(source, request.for_score(name), name, choice, name in rated, status)
         for name in request.scores
     }
 
 
-def _positive_label(source: Source, request: Request) -> Any:
-    """The typed positive class, as the first rows spell it."""
-    if request.positive is None:
-        return None
+def _label_choice(source: Source, request: Request) -> LabelChoice:
+    """The typed classes, as the first rows spell them."""
+    if not (request.positive or request.negative):
+        return to_label_choice(against_rest=request.against_rest)
     assert request.label is not None
     with contextlib.closing(source.batches(labels=[request.label])) as batches:
-        return match_label(request.positive, next(batches)[request.label])
+        return label_choice(request, next(batches)[request.label])
 
 
 def _scan_score(
-    source: Source, request: Request, name: str, pos_label: Any, is_rated: bool, status: Status
+    source: Source, request: Request, name: str, choice: LabelChoice, is_rated: bool, status: Status
 ) -> Scan:
     from rocline.streaming.scanning import scan
 
@@ -84,7 +85,7 @@ def _scan_score(
         source,
         label=request.label,
         score=name,
-        pos_label=pos_label,
+        **choice.to_options(),
         direction=request.direction_of(name),
         order=typed_orders(request.order)[0] if is_rated else None,
         sample_weight=request.weight,

@@ -40,6 +40,8 @@ WITH_CURVES = TWO_CLASSES | CLASSES | {"markers"}
 _ANY_CURVE = WITH_CURVES | {"points"}
 _ROWS = SCORED - {"grades"}
 
+NO_COLUMN = "none"  # as the predicted class, it says that the score is an ordinary one
+
 _LIMITS = ("min_specificity", "min_sensitivity")
 _OPTIMA = ("cutoff", "min_precision", "beta", "cost_fp", "cost_fn")
 RULE_OPTIONS = (*_LIMITS, *_OPTIMA)
@@ -82,15 +84,25 @@ class Request(Declared):
     label: str | None = column(
         "Label", "The true class of each row.", "labels",
         shapes=_ROWS - {"multilabel"}, in_pieces=True)
-    positive: str | None = words(
-        "Positive class", "The positive class, unless the labels are 0/1, yes/no or the like.",
-        aliases=("pos_label",), shapes=_ROWS - CLASSES, in_pieces=True)
+    positive: tuple[str, ...] = words(
+        "Positive class",
+        "The positive class, unless the labels are 0/1, yes/no or the like. Repeatable.",
+        many=True, aliases=("pos_label",), shapes=_ROWS - CLASSES, in_pieces=True)
+    negative: tuple[str, ...] = words(
+        "Negative class", "The negative class; rows of other labels are left out. Repeatable.",
+        many=True, aliases=("neg_label",), shapes=_ROWS - CLASSES, in_pieces=True)
+    against_rest: bool = switch(
+        "Against all others", "Set the one named class against all other labels.",
+        shapes=_ROWS - CLASSES, in_pieces=True)
     scores: tuple[str, ...] = column(
         "Scores", "A score or marker. Repeat it to compare.", "numbers",
         many=True, flag="score", shapes=SCORED, in_pieces=True)
     all_scores: bool = switch(
         "All scores", "Take every numeric column as a score.",
         shapes=SCORED - {"multilabel"}, on_page=False)
+    predicted: str | None = column(
+        "Predicted class", "The predicted class, where the score is the confidence in it; or none.",
+        "labels", shapes=_ROWS - CLASSES - {"markers"})
     direction: Literal["higher", "lower"] = choice(
         "Direction", "Which scores mean positive: higher (the default) or lower.",
         ("higher", "lower"), default="higher", shapes=SCORED, in_pieces=True)
@@ -114,7 +126,17 @@ class Request(Declared):
         "Complete cases", "Use only the rows that have every score, throughout.",
         shapes={"cases", "markers"})
 
-    _grades: None = heading("A row per grade (with --score) or per point")
+    _per_class: None = heading("A column per class")
+    positive_scores: str | None = column(
+        "Scores of the positives", "The scores of the positives.", "numbers", shapes={"cases"},
+        excludes=(
+            *("positive", "negative", "against_rest", "all_scores", "order", "weight", "frequency"),
+            *("cluster", "complete_cases", "by", "fold"),
+        ))
+    negative_scores: str | None = column(
+        "Scores of the negatives", "The scores of the negatives.", "numbers", shapes={"cases"})
+
+    _grades: None = heading("A row per grade or threshold (with --score), or per point")
     positives: str | None = column(
         "Count of positives", "The number of positives in each grade.", "counts",
         shapes={"grades"})
@@ -124,11 +146,19 @@ class Request(Declared):
     total: str | None = column(
         "Count of all cases", "The number of all cases in each grade, in place of --negatives.",
         "counts", shapes={"grades"})
+    tp: str | None = column(
+        "True positives", "The true positives at each threshold.", "counts",
+        shapes={"grades"}, excludes=("order", "by", "fold"))
+    fp: str | None = column("False positives", "The false positives.", "counts", shapes={"grades"})
+    fn: str | None = column("False negatives", "The false negatives.", "counts", shapes={"grades"})
+    tn: str | None = column("True negatives", "The true negatives.", "counts", shapes={"grades"})
     fpr: str | None = column("FPR", "False positive rates.", "numbers", shapes={"points"})
     specificity: str | None = column(
         "Specificity", "Specificities, in place of --fpr.", "numbers", shapes={"points"})
     tpr: str | None = column(
         "TPR", "True positive rates (sensitivities).", "numbers", shapes={"points"})
+    fnr: str | None = column(
+        "Miss rate", "Miss rates (FNMR, FRR), in place of --tpr.", "numbers", shapes={"points"})
     percent: bool = switch(
         "Values are percentages", "The rates run from 0 to 100.", shapes={"points"})
 
@@ -276,6 +306,8 @@ class Request(Declared):
     def typed(self) -> dict[str, Any]:
         """The options that were given, with those of single scores written as "COL=VALUE"."""
         typed = self.given()
+        if len(self.positive) == 1:  # the JSON holds a list only for several
+            typed["positive"] = self.positive[0]
         for score, name, value in self.own:
             own = (f"{score}={item}" for item in items_of(value, name))
             typed[name] = (*items_of(typed.get(name, ()), name), *own)
@@ -284,7 +316,8 @@ class Request(Declared):
     def columns(self) -> Iterator[tuple[Option, str]]:
         """Each column that is named, with the option that names it."""
         for name, given in self.given().items():
-            if (declared := self.options()[name]).kind == "column":
+            declared = self.options()[name]
+            if declared.kind == "column" and (name, given) != ("predicted", NO_COLUMN):
                 yield from ((declared, each) for each in items_of(given, name))
 
     def reading(self) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from rocline.inputs.outcomes import label_counts
 from rocline.phrasing import counted, listed
 
 # (negative, positive). 1/2 is absent on purpose: both codings are common.
-_UNMISTAKABLE: tuple[tuple[Any, Any], ...] = (
+UNMISTAKABLE: tuple[tuple[Any, Any], ...] = (
     (0, 1),
     (-1, 1),
     ("0", "1"),
@@ -40,7 +40,7 @@ ONE_AND_ZERO = Classes(1, 0)
 def infer_positive(levels: Sequence[Any]) -> int | None:
     """Which of two labels is the positive one, or None if that takes the user's word."""
     spelled = tuple(map(_spelling, levels))
-    for pair in _UNMISTAKABLE:
+    for pair in UNMISTAKABLE:
         if spelled in (pair, pair[::-1]):
             return spelled.index(pair[1])
     return None
@@ -72,7 +72,7 @@ def choose_classes(labels: Sequence[Any], pos_label: Any, neg_label: Any = None)
             )
         is_positive = [place == 0, place == 1]
     else:
-        is_positive = [any(_spelling(labels[0]) == positive for _, positive in _UNMISTAKABLE)]
+        is_positive = [any(_spelling(labels[0]) == positive for _, positive in UNMISTAKABLE)]
     found = dict(zip(is_positive, labels, strict=True))
     return Classes(found.get(True), found.get(False))
 

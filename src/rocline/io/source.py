@@ -101,6 +101,11 @@ class Source:
         return tuple(self._places)
 
     @property
+    def first_columns(self) -> tuple[str, ...]:
+        """The names that are known without that pass."""
+        return tuple(self._places)
+
+    @property
     def estimated_rows(self) -> int:
         return self._grid.estimated_rows
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rocline.app.feature import Feature
-from rocline.app.options import CLASSES
+from rocline.app.options import CLASSES, NO_COLUMN
 from rocline.methods import Statement
 from rocline.phrasing import counted
 
@@ -45,14 +45,35 @@ class Account(Feature):
         request = self.request
         if self.study.shape in ("cases", "markers"):
             positive = next(iter(self.study.curves.values())).pos_label
-            yield Statement(f"Cases with {request.label} = {positive} were positive.")
+            if request.label is not None:
+                yield Statement(f"Cases with {request.label} = {positive} were positive.")
+        if request.positive and request.negative:
+            yield Statement(
+                f"Cases with {request.label} = {' or '.join(request.negative)} were "
+                "negative; any others were left out."
+            )
+        if request.positive_scores:
+            yield Statement(
+                f"The scores of the positives were those in {request.positive_scores!r}, and "
+                f"of the negatives those in {request.negative_scores!r}."
+            )
+        if request.predicted not in (None, NO_COLUMN):
+            yield Statement(
+                "The score was the confidence in the predicted class where that was the positive "
+                "class, and 1 minus that confidence elsewhere."
+            )
         if request.order:
             yield Statement(f"Ratings were ranked, from the lowest, as {'; '.join(request.order)}.")
         if request.complete_cases:
             yield Statement("Only the rows that have every score were used.")
-        elif self.n_rows is None or self._fewest_and_most_left_out()[1]:
+        elif self.n_rows is None or self._fewest_and_most_left_out()[1] > self._n_set_aside:
             yield Statement("Rows with a missing value were left out of each analysis needing it.")
-        if self.study.shape == "grades":
+        if request.tp:
+            yield Statement(
+                "The cases between consecutive thresholds were recovered from the cumulative "
+                "counts, and were treated as tied."
+            )
+        elif self.study.shape == "grades":
             yield Statement("Each grade counted for its numbers of positive and negative cases.")
         if request.frequency:
             yield Statement(f"Each row counted for the number of cases in {request.frequency!r}.")
@@ -61,17 +82,22 @@ class Account(Feature):
         if request.cluster:
             yield Statement(f"Rows that share a value of {request.cluster!r} formed a cluster.")
 
+    @property
+    def _n_set_aside(self) -> int:
+        """The rows that were left out for another reason than a missing value."""
+        return 0 if self.study.shape == "grades" else self.study.data.n_gone
+
     def _classes(self) -> Iterator[tuple[str, str]]:
         (name, curve), *others = self.study.curves.items()
         for side, label, count in (
             ("Positive", curve.pos_label, curve.n_pos),
             ("Negative", curve.neg_label, curve.n_neg),
         ):
-            rule = (
-                f"{self.request.label} = {label}" if self.request.label else f"counted in {label}"
-            )
+            where = "in column" if self.request.positive_scores else "counted in"
+            rule = f"{self.request.label} = {label}" if self.request.label else f"{where} {label}"
             yield side, rule + f" ({counted(count or 0, 'case')})" * (not others)
         if not others:
+            name = "both columns" if self.request.positive_scores else name
             yield "Score", f"{name}; {curve.direction} means positive"
 
     def _left_out(self, name: str) -> int | None:

@@ -19,12 +19,9 @@ class Scores(Feature):
         if study.in_pieces:
             return large.scanned_curves(study.source, request, study.status)
         columns = study.data.columns
-        if request.tpr is not None:
+        if (up := request.tpr or request.fnr) is not None:
             across = columns[str(request.fpr or request.specificity)]
-            curve = from_points(
-                across, columns[request.tpr], request.percent, specificity=request.fpr is None
-            )
-            return {request.tpr: curve}
+            return {up: from_points(across, columns[up], specificity=request.fpr is None)}
         if len(request.scores) > 1 and all(columns[n].missing() is None for n in request.scores):
             from rocline.app.features.comparison import Comparisons
 

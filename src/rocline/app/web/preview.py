@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
+from rocline.app.columns import suggest
 from rocline.app.web.blocks import Block
 from rocline.app.web.points.pasted import lists_in
 from rocline.errors import InputError
 from rocline.examples import EXAMPLES
 from rocline.inputs.labels import infer_positive
-from rocline.io.layout.choice import Layout, UnclearLayout, choose_layout
+from rocline.io.layout.choice import choose_layout
 from rocline.io.layout.summaries import ColumnSummary, describe_columns
 from rocline.io.reader import Source
 from rocline.phrasing import counted
@@ -28,23 +28,17 @@ def preview(source: Source, content: bytes) -> Block:
             f"{MOST_COLUMNS:,}. Keep the ones that you need, or use “rocline analyze”."
         )
     columns = describe_columns(source)
-    layout = _likeliest_layout(source)
-    if layout.shape == "points":
-        return {"points": lists_in(source, layout)}
+    request, shape = suggest(source)
+    if shape == "points":
+        return {"points": lists_in(source, choose_layout(source))}
     suggested: dict[str, Any] = {
         "sheet": source.sheet or "",
-        "shape": layout.shape,
-        "label": layout.label,
-        "positives": layout.positives,
-        "negatives": layout.negatives,
-        "total": layout.total,
-        "scores": layout.scores,
-        "lower": (),
-        "by": (),
+        "shape": "grades" if shape == "grades" else "cases",
+        **dict.fromkeys(("label", "positives", "negatives", "total")),
+        **dict.fromkeys(("scores", "lower", "by"), ()),
+        **request.typed(),
         "multiclass": True,
     }
-    if layout.shape == "cases":
-        suggested |= _class_scores(columns)
     for example in EXAMPLES.values():
         if len(content) == example.path.stat().st_size and content == example.path.read_bytes():
             suggested |= example.options
@@ -59,22 +53,6 @@ def preview(source: Source, content: bytes) -> Block:
         "rows": [[cell[:_LONGEST_CELL] for cell in row] for row in source.preview(_ROWS_SHOWN)],
         "suggested": suggested,
     }
-
-
-def _likeliest_layout(source: Source) -> Layout:
-    try:
-        return choose_layout(source)
-    except UnclearLayout as doubt:
-        return doubt.suggestion or Layout("cases")
-
-
-def _class_scores(columns: Sequence[ColumnSummary]) -> dict[str, Any]:
-    """A label of three or more classes that each have a column of their name, if there is one."""
-    numeric = {column.name for column in columns if column.kind == "number"}
-    for column in columns:
-        if len(column.levels) > 2 and numeric.issuperset(column.levels):
-            return {"label": column.name, "scores": column.levels}
-    return {}
 
 
 def _column(column: ColumnSummary) -> Block:

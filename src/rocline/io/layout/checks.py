@@ -19,9 +19,9 @@ from rocline.io.totals import may_summarise, says_total, totals_refusal
 from rocline.phrasing import listed
 
 
-def require_two_labels(cells: Cells, name: str) -> None:
-    """Refuse a third label, saying where it is."""
-    column = cells[name]
+def require_two_labels(cells: Cells, name: str, regrouped: Column | None = None) -> None:
+    """Refuse a third label in a column, or in its `regrouped` form, saying where it is."""
+    column = cells[name] if regrouped is None else regrouped
 
     def place(index: int) -> str:
         label = text_of((column.levels or ())[column.values[index]])
@@ -42,8 +42,8 @@ def require_grades(cells: Cells, grade: str, positives: str, negatives: str) -> 
     for name in (positives, negatives):
         require_amounts(cells, name, whole=True)
     column = cells[grade]
-    graded = _present(column)
-    counts = [np.where(_present(cells[n]), cells[n].values, 0) for n in (positives, negatives)]
+    graded = present(column)
+    counts = [np.where(present(cells[n]), cells[n].values, 0) for n in (positives, negatives)]
     adds_up = (2 * counts[0] == counts[0].sum()) & (2 * counts[1] == counts[1].sum())
     texts = list(map(text_of, column.levels or ()))
     suspect = np.array([*map(may_summarise, texts), False])[column.values] if texts else False
@@ -53,7 +53,7 @@ def require_grades(cells: Cells, grade: str, positives: str, negatives: str) -> 
             raise totals_refusal(cells.numbering.place(cells.row_number(index)), text)
     for name, other in ((positives, negatives), (negatives, positives)):
         # Leaving the row out would also lose the cases of the other class.
-        if (lone := graded & ~_present(cells[name]) & _present(cells[other])).any():
+        if (lone := graded & ~present(cells[name]) & present(cells[other])).any():
             raise InputError(
                 f"{cells.place(int(lone.argmax()), name)} has no count. Enter 0 if there are none."
             )
@@ -65,7 +65,7 @@ def match_order(cells: Cells, name: str, typed: Sequence[str]) -> list[Any]:
     order = [match_label(text, column) for text in typed]
     levels = column.levels or ()
     unlisted = [code for code, level in enumerate(levels) if level not in order]
-    if unlisted and (stray := _present(column) & np.isin(column.values, unlisted)).any():
+    if unlisted and (stray := present(column) & np.isin(column.values, unlisted)).any():
         index = int(stray.argmax())
         raise InputError(
             f"{cells.place(index, name)} holds {quoted(levels[column.values[index]])}, which "
@@ -75,6 +75,7 @@ def match_order(cells: Cells, name: str, typed: Sequence[str]) -> list[Any]:
     return order
 
 
-def _present(column: Column) -> NDArray[np.bool_]:
+def present(column: Column) -> NDArray[np.bool_]:
+    """Which rows have a value."""
     absent = column.missing()
     return np.ones(len(column.values), np.bool_) if absent is None else ~absent

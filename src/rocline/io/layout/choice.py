@@ -2,172 +2,241 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from rocline.errors import InputError, option
-from rocline.inputs.notation import written
-from rocline.io.grid import SAMPLE_ROWS
-from rocline.io.layout.summaries import LABEL_WORDS, SCORE_WORDS, ColumnSummary, describe_columns
+from rocline.io.layout.cases import choose_cases
+from rocline.io.layout.checks import present
+from rocline.io.layout.headers import announced_parts, announces, surest
+from rocline.io.layout.parts import PARTS, Layout, TableShape, unclear
+from rocline.io.layout.summaries import describe_columns, first_numbers
 from rocline.io.source import Source
-from rocline.io.spelling import NAMES_LISTED, words
+from rocline.io.spelling import words
 from rocline.phrasing import listed
 
-__all__ = ["Layout", "UnclearLayout", "announced_parts", "choose_layout", "describe_columns"]
+Parts = Mapping[str, str]
 
-_POSITIVE = (
-    r"(pos|positive|default|defaulted|defaulter|bad|event|case|diseased?|abnormal|ill|sick)s?"
-)
-_NEGATIVE = r"(neg|negative|good|control|healthy|normal|well|performing|survivor)s?"
-_COUNT = r"((n|no|num|number|count)( of)? )?{}( (n|count))?"
-# The names by which a column announces its part, as words in lower case.
-_NAMES = {
-    "fpr": r"fpr|fpf|false pos(itive)? (rate|fraction)( fpr)?|(1|100|one)( minus)? spec(ificity)?",
-    "tpr": r"tpr|tpf|true pos(itive)? (rate|fraction)( tpr)?|sens(itivit(y|ies))?|recall|hit rate",
-    "specificity": r"tnr|true neg(ative)? rate|spec(ificit(y|ies))?",
-    "positives": _COUNT.format(_POSITIVE),
-    "negatives": _COUNT.format(f"({_NEGATIVE}|(non?|not) ?{_POSITIVE})"),
-    "total": _COUNT.format(r"(total|n|all|obligor|account|loan|borrower|customer|patient)s?"),
-}
-_NO_LABEL = (
-    "No column holds just two classes. For a table of grades, name its counts with "
-    f"{option('positives')} and {option('negatives')} or {option('total')}; for points, "
-    f"use {option('fpr')} and {option('tpr')}."
-)
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Columns by their part. In a table of grades, `scores` holds the column of grades."""
-
-    shape: Literal["cases", "grades", "points"]
-    label: str | None = None
-    scores: tuple[str, ...] = ()
-    positives: str | None = None
-    negatives: str | None = None
-    total: str | None = None  # of both classes, in place of `negatives`
-    fpr: str | None = None
-    tpr: str | None = None
-    specificity: str | None = None
-    percent: bool = False  # whether the headers say that bare rates are percentages
-    notes: tuple[str, ...] = ()
-
-
-class UnclearLayout(InputError):
-    """The user has to choose columns. `suggestion` is the likeliest choice, if there is one."""
-
-    def __init__(self, message: str, suggestion: Layout | None = None) -> None:
-        super().__init__(message)
-        self.suggestion = suggestion
+_CLASS_COLUMNS = f"{option('positive_scores')} and {option('negative_scores')}"
+_FOUR_COUNTS = f"{option('tp')}, {option('fp')}, {option('fn')} and {option('tn')}"
 
 
 def choose_layout(
     source: Source,
     *,
-    label: str | None = None,
     scores: Sequence[str] = (),
     all_scores: bool = False,
-    positives: str | None = None,
-    negatives: str | None = None,
-    total: str | None = None,
-    fpr: str | None = None,
-    tpr: str | None = None,
-    specificity: str | None = None,
     reserved: Sequence[str] = (),
+    positive: Sequence[str] = (),
+    negative: Sequence[str] = (),
+    is_ordinary: bool = False,
+    **typed: str | None,
 ) -> Layout:
-    """Complete the user's choice. `reserved` columns, such as weights, already have a part."""
-    typed = {"label": label, "positives": positives, "negatives": negatives, "total": total}
-    typed |= {"fpr": fpr, "tpr": tpr, "specificity": specificity}
+    """Complete the user's choice of scores, labels and the columns in `PARTS`.
+
+    `reserved` columns, such as weights, already have a part. Scores that are `is_ordinary` are
+    never taken for the confidence in a predicted class.
+    """
     given = {part: source.find(name) for part, name in typed.items() if name is not None}
     chosen = tuple(dict.fromkeys(map(source.find, scores)))
+    if chosen == (given.get("positive_scores"),):  # as an earlier choice has named it
+        chosen = ()
     taken = [*given.values(), *chosen]
     if len(set(taken)) < len(taken):
         twice = next(name for name in taken if taken.count(name) > 1)
         raise InputError(f"Column {twice!r} is named for two parts. Choose one for each.")
-    free = [name for name in source.columns if name not in {*taken, *map(source.find, reserved)}]
+    used = {*taken, *map(source.find, reserved)}
+    is_named = "label" in given and chosen and not all_scores
+    free = [n for n in (source.first_columns if is_named else source.columns) if n not in used]
 
-    asks_points = bool(given.keys() & {"fpr", "tpr", "specificity"})
-    asks_grades = bool(given.keys() & {"positives", "negatives", "total"})
-    if ("label" in given) + asks_grades + asks_points > 1 or (asks_points and chosen):
+    asked = [shape for shape, parts in PARTS.items() if given.keys() & parts]
+    if len(asked) > 1 or (chosen and asked in (["points"], ["class columns"])):
         raise InputError(
-            "These columns belong to different kinds of table. Name a label and scores, or grades "
-            "with positive and negative counts, or the rates of points."
+            "These columns belong to different kinds of table. Name a label and scores, or a "
+            "column for each class, or grades or thresholds with their counts, or the rates of "
+            "points."
         )
-    announced = {} if "label" in given else announced_parts(free)
-    parts = announced | given
-    has_points = "tpr" in parts and ("fpr" in parts or "specificity" in parts)
-    if asks_points or (has_points and not (asks_grades or chosen or all_scores)):
+    announced = {} if asked == ["cases"] else announced_parts(free)
+    shape = asked[0] if asked else _announced_shape(source, announced, free, chosen, all_scores)
+    if shape == "points":
         return _points(source, given, announced)
-    if asks_grades or {"positives", "negatives"} <= parts.keys():
-        return _grades(source, given, parts, chosen, free)
-    return _cases(source, given.get("label"), chosen, all_scores, free)
+    if shape == "thresholds":
+        return _thresholds(source, announced | given, chosen, free)
+    if shape == "grades":
+        return _grades(source, given, announced | given, chosen, free)
+    if shape == "class columns":
+        return _class_columns(source, given, free)
+    return choose_cases(
+        source,
+        given,
+        chosen,
+        free,
+        positive,
+        negative,
+        all_scores=all_scores,
+        is_ordinary=is_ordinary,
+    )
 
 
-def announced_parts(names: Sequence[str]) -> dict[str, str]:
-    """The parts, such as "tpr" or "positives", that exactly one column is named after."""
-    spelled = {name: " ".join(words(name)).removesuffix(" percent") for name in names}
-    found = {
-        part: [name for name in names if re.fullmatch(pattern, spelled[name])]
-        for part, pattern in _NAMES.items()
-    }
-    return {part: matches[0] for part, matches in found.items() if len(matches) == 1}
+def _announced_shape(
+    source: Source, parts: Parts, free: Sequence[str], chosen: Sequence[str], all_scores: bool
+) -> TableShape:
+    has_points = bool(parts.keys() & {"tpr", "fnr"} and parts.keys() & {"fpr", "specificity"})
+    if {"tp", "fp"} <= parts.keys():
+        # Counts say more than their rates, given thresholds that are plain numbers.
+        whole = {"fn", "tn", "threshold"} <= parts.keys()
+        if chosen or not has_points or (whole and _are_numbers(source, parts["threshold"])):
+            return "thresholds"
+    if has_points and not (chosen or all_scores):
+        return "points"
+    if not chosen and _measured_classes(source, free):
+        return "class columns"
+    if {"positives", "negatives"} <= parts.keys():
+        return "grades"
+    if {"positives", "total"} <= parts.keys() and _are_part_and_whole(source, parts):
+        return "grades"
+    return "cases"
 
 
-def _points(source: Source, given: dict[str, str], announced: dict[str, str]) -> Layout:
-    if "fpr" in given and "specificity" in given:
-        raise InputError(f"Give either {option('fpr')} or {option('specificity')}, not both.")
-    parts = announced | given
-    across = "specificity" if "specificity" in given or "fpr" not in parts else "fpr"
-    if "tpr" not in parts or across not in parts:
-        raise _unclear(
+def _are_numbers(source: Source, name: str) -> bool:
+    return not np.isnan(first_numbers(source, name)).any()
+
+
+def _are_part_and_whole(source: Source, parts: Parts) -> bool:
+    """Whether two columns count defaults and obligors, rather than a loan's state and amount."""
+    part, whole = (first_numbers(source, parts[each]) for each in ("positives", "total"))
+    counts = np.nan_to_num([part, whole])
+    if (counts % 1).any() or (part > whole).any() or announces("identifier", parts["total"]):
+        return False
+    return parts["positives"].lower().endswith("s") or len(np.unique(counts[0])) > 2
+
+
+def _class_pair(names: Sequence[str]) -> list[str]:
+    """The columns named after the positives and the negatives, if there is just one of each."""
+    negatives = surest("negative scores", names)
+    positives = [name for name in surest("positive scores", names) if name not in negatives]
+    return [*positives, *negatives] if len(positives) == len(negatives) == 1 else []
+
+
+def _measured_classes(source: Source, free: Sequence[str]) -> bool:
+    """Whether the table is a column of measurements for each class, beside row numbers at most."""
+    pair = _class_pair(free)
+    if not pair or any(announces("count", name) for name in pair):
+        return False
+    columns = [column for column in describe_columns(source) if column.name in free]
+    if not all(
+        column.plausible_score
+        if column.name in pair
+        else column.is_identifier or column.kind == "empty"
+        for column in columns
+    ):
+        return False
+    values = np.array([first_numbers(source, name) for name in pair])
+    if (values % 1 == 0).all() and values.min() >= 0:
+        positives, negatives = pair
+        grades = [column.name for column in columns if column.is_identifier]
+        raise unclear(
             source,
-            f"Points need two columns: {option('tpr')}, and {option('fpr')} or "
+            f"{listed(pair)} could hold measurements or counts. For measurements, use "
+            f"{option('positive_scores', repr(positives))} "
+            f"{option('negative_scores', repr(negatives))}. For counts, "
+            f"{'use' if grades else 'add a column of grades and use'} "
+            f"{option('positives', repr(positives))} {option('negatives', repr(negatives))}.",
+        )
+    return True
+
+
+def _class_columns(source: Source, given: Parts, free: Sequence[str]) -> Layout:
+    if len(given) == 1:
+        raise unclear(source, f"A column for each class needs both {_CLASS_COLUMNS}.")
+    positives, negatives = (
+        [given[p] for p in PARTS["class columns"]] if given else _class_pair(free)
+    )
+    note = f"Read {positives!r} as the positives' scores and {negatives!r} as the negatives'."
+    notes = () if given else (note,)
+    return Layout(
+        "class columns",
+        scores=(positives,),
+        positive_scores=positives,
+        negative_scores=negatives,
+        notes=notes,
+    )
+
+
+def _points(source: Source, given: Parts, announced: Parts) -> Layout:
+    parts: dict[str, Any] = {}
+    for usual, other in (("fpr", "specificity"), ("tpr", "fnr")):
+        if usual in given and other in given:
+            raise InputError(f"Give either {option(usual)} or {option(other)}, not both.")
+        found = [(p, each[p]) for each in (given, announced) for p in (usual, other) if p in each]
+        parts.update(found[:1])
+    if len(parts) < 2:
+        raise unclear(
+            source,
+            f"Points need two columns: {option('tpr')} or {option('fnr')}, and {option('fpr')} or "
             f"{option('specificity')}.",
         )
-    x, y = parts[across], parts["tpr"]
-    notes = []
-    if not {across, "tpr"} <= given.keys():
-        x_name = "FPR" if across == "fpr" else across
-        notes.append(f"Read a point from each row, with {x!r} as {x_name} and {y!r} as TPR.")
-    percent = all("%" in name or "percent" in words(name) for name in (x, y))
-    place = source.columns.index(y)
-    rates = filter(None, (written(row[place]) for row in source.preview(SAMPLE_ROWS)))
-    percent = percent and any(float(rate.plain) > 1 for rate in rates)
-    layout = Layout("points", tpr=y, percent=percent, notes=tuple(notes))
-    return replace(layout, fpr=x) if across == "fpr" else replace(layout, specificity=x)
+    called = {"fpr": "FPR", "specificity": "specificity", "tpr": "TPR", "fnr": "1 - TPR"}
+    read = " and ".join(f"{name!r} as {called[part]}" for part, name in parts.items())
+    notes = () if len(given) == 2 else (f"Read a point from each row, with {read}.",)
+    percent = all("%" in name or "percent" in words(name) for name in parts.values())
+    percent = percent and any((first_numbers(source, name) > 1).any() for name in parts.values())
+    return Layout("points", **parts, percent=percent, notes=notes)
+
+
+def _thresholds(source: Source, parts: Parts, chosen: Sequence[str], free: Sequence[str]) -> Layout:
+    counts: dict[str, Any] = {part: parts[part] for part in PARTS["thresholds"] if part in parts}
+    if len(counts) < 4:
+        raise unclear(
+            source,
+            f"Counts at each threshold need four columns: {_FOUR_COUNTS}. Without the last two, "
+            "the sizes of the classes are unknown.",
+        )
+    others = [name for name in free if name not in counts.values()]
+    names = list(chosen) or surest("threshold", others) or others
+    if len(names) != 1:
+        problem = f"Name the one column of thresholds with {option('scores')}."
+        raise unclear(source, problem, Layout("thresholds", **counts) if names else None)
+    cells = source.read(numbers=[names[0], counts["tp"], counts["fp"]])
+    thresholds, tp, fp = (cells[name].values for name in (names[0], counts["tp"], counts["fp"]))
+    whole = np.all([present(column) for column in cells.values()], axis=0)
+    called = (tp + fp)[whole][thresholds[whole].argsort()]
+    lower = bool((called[:1] < called[-1:]).any())
+    note = (
+        f"Read {listed(list(counts.values()))} as the TP, FP, FN and TN when scores at or "
+        f"{'below' if lower else 'above'} {names[0]!r} are called positive."
+    )
+    return Layout("thresholds", scores=tuple(names), **counts, lower=lower, notes=(note,))
 
 
 def _grades(
-    source: Source,
-    given: dict[str, str],
-    parts: dict[str, str],
-    chosen: tuple[str, ...],
-    free: Sequence[str],
+    source: Source, given: Parts, parts: Parts, chosen: tuple[str, ...], free: Sequence[str]
 ) -> Layout:
     rest = "total" if "total" in given or "negatives" not in parts else "negatives"
     if not {"positives", rest} <= parts.keys() or {"negatives", "total"} <= given.keys():
         needs = f"{option('positives')}, and either {option('negatives')} or {option('total')}"
-        raise _unclear(source, f"A table of grades needs two columns of counts: {needs}.")
+        raise unclear(source, f"A table of grades needs two columns of counts: {needs}.")
     positives, other = parts["positives"], parts[rest]
     layout = Layout("grades", scores=chosen, positives=positives)
     layout = replace(layout, total=other) if rest == "total" else replace(layout, negatives=other)
     if not chosen:
-        others = [c for c in describe_columns(source) if c.name in free and c.kind != "empty"]
-        others = [c for c in others if c.name not in (positives, other)]
-        graded = [c for c in others if set(words(c.name)) & SCORE_WORDS]
-        others = graded or others
-        layout = replace(layout, scores=tuple(c.name for c in others[:1]))
+        filled = [c.name for c in describe_columns(source) if c.name in free and c.kind != "empty"]
+        others = [name for name in filled if name not in (positives, other, parts.get("total"))]
+        others = surest("grade", others) or others
         if not others:
-            raise _unclear(
+            raise unclear(
                 source,
-                "No column holds grades. If each column holds the measurements of one class, stack "
-                "them into one column of scores, beside a column of labels.",
+                "No column holds grades. If each column holds the measurements of one class, use "
+                f"{_CLASS_COLUMNS}.",
             )
         if len(others) > 1:
-            raise _unclear(source, "Say which column holds the grades.", layout)
-    if rest == "negatives" and "total" in announced_parts([other]):
+            raise unclear(source, f"Each of {listed(others)} could hold the grades.", layout)
+        layout = replace(layout, scores=tuple(others))
+    _refuse_running_counts(source, layout.scores, (positives, other))
+    if rest == "negatives" and announces("total", other):
         doubt = (
             f"{other!r} was taken to count only negatives. If it counts all cases, it is the total."
         )
@@ -181,61 +250,16 @@ def _grades(
     return replace(layout, notes=(note,))
 
 
-def _cases(
-    source: Source,
-    label: str | None,
-    chosen: tuple[str, ...],
-    all_scores: bool,
-    free: Sequence[str],
-) -> Layout:
-    if label is not None and chosen and not all_scores:
-        return Layout("cases", label, chosen)
-    available = set(free)
-    columns = [column for column in describe_columns(source) if column.name in available]
-    labels = (
-        [label] if label else _likeliest([c for c in columns if c.plausible_label], LABEL_WORDS)
-    )
-    numeric = [c for c in columns if c.plausible_score and c.name not in labels[:1]]
-    if not all_scores:
-        numeric = [c for c in numeric if len(c.levels) != 2] or numeric
-    if all_scores:
-        scores = [*chosen, *(column.name for column in numeric)]
-    else:
-        scores = list(chosen) or _likeliest(numeric, SCORE_WORDS)
-    settled = bool(chosen) or all_scores
-    layout = Layout(
-        "cases", labels[0] if labels else None, tuple(scores if settled else scores[:1])
-    )
-    doubts = []
-    if len(labels) != 1:
-        doubts.append(_doubt(labels, "label", _NO_LABEL))
-    if not scores or (len(scores) > 1 and not settled):
-        doubts.append(
-            _doubt(scores, "score", "No other column holds numbers that could be scores.")
+def _refuse_running_counts(source: Source, grades: Sequence[str], counts: Sequence[str]) -> None:
+    """Adding up counts that are already cumulative would count most cases many times."""
+    steps = np.diff([first_numbers(source, name) for name in counts])
+    one_way = ~(steps > 0).any(axis=1) | ~(steps < 0).any(axis=1)
+    alike = not (steps > 0).any() or not (steps < 0).any()
+    parts = ("running count", *PARTS["thresholds"])
+    named = one_way.all() and any(announces(part, name) for part in parts for name in counts)
+    by_threshold = alike and any(announces("threshold", name) for name in grades)
+    if named or (by_threshold and steps.shape[1] > 2):
+        raise InputError(
+            f"{listed(counts)} are running counts, which must not be added up as grades. Name the "
+            f"counts of each grade alone, or the counts at each threshold with {_FOUR_COUNTS}."
         )
-    if doubts:
-        if labels and not scores:  # perhaps ratings, or scores taken for row numbers
-            rest = [c for c in columns if c.name != labels[0] and c.kind != "empty"]
-            layout = replace(layout, scores=tuple(_likeliest(rest, SCORE_WORDS)[:1]))
-        raise _unclear(source, " ".join(doubts), layout if labels and layout.scores else None)
-    picked = [] if label else [f"{layout.label!r} as the label"]
-    if all_scores or not chosen:
-        picked.append(f"{listed(scores)} as the score{'s' * (len(scores) > 1)}")
-    notes = [f"Used {' and '.join(picked)}."]
-    identifiers = [c.name for c in columns if c.kind == "number" and c.is_identifier]
-    if all_scores and identifiers:
-        notes.append(f"Left out {listed(identifiers)} as row numbers or identifiers.")
-    return replace(layout, notes=tuple(notes))
-
-
-def _likeliest(columns: Sequence[ColumnSummary], telling: frozenset[str]) -> list[str]:
-    return [c.name for c in sorted(columns, key=lambda c: not set(words(c.name)) & telling)]
-
-
-def _doubt(names: Sequence[str], part: str, lack: str) -> str:
-    return f"Each of {listed(names)} could be the {part}." if names else lack
-
-
-def _unclear(source: Source, problem: str, suggestion: Layout | None = None) -> UnclearLayout:
-    columns = f"The columns are {listed(source.columns, NAMES_LISTED)}."
-    return UnclearLayout(f"{problem} {columns}", suggestion)

@@ -4,33 +4,22 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 from rocline.inputs.notation import LIMIT_SIGNS, Written, written
 from rocline.io.grid import SAMPLE_ROWS
+from rocline.io.layout.headers import announces
 from rocline.io.source import Source
-from rocline.io.spelling import is_missing_label, is_missing_number, label_key, text_of, tidy, words
+from rocline.io.spelling import is_missing_label, is_missing_number, label_key, text_of, tidy
 from rocline.results import Result
 
 MOST_LEVELS = 30
-LABEL_WORDS = frozenset(
-    {"label", "y", "target", "class", "outcome", "status", "truth", "actual", "diagnosis"}
-    | {"disease", "default", "defaulted", "event", "response", "gold", "bad"}
-)
-SCORE_WORDS = frozenset(
-    {"score", "s", "p", "prob", "proba", "probability", "pred", "prediction", "predicted", "pd"}
-    | {"risk", "marker", "value", "rating", "grade", "rank", "logit", "band", "category"}
-)
-_IDENTIFIER = re.compile(
-    r"(.* )?(id|uuid|mrn)|id .*|unnamed \d+|index level \d+|rownames?|rowid"
-    r"|(row|case|patient|subject|record|sample|account|serial)( ?(id|no|nr|num|number))?"
-)
-# These also name markers, such as nitric oxide, so their values must all differ as well.
-_MAYBE_IDENTIFIER = re.compile(r"index|idx|no|nr|obs|key")
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,10 +41,24 @@ def describe_columns(source: Source) -> tuple[ColumnSummary, ...]:
     texts = dict(zip(source.columns, map(list, cells), strict=True))
     if not source.previews_all:
         _add_later_values(source, texts)
-    return tuple(_summarise(name, column) for name, column in texts.items())
+    return tuple(
+        _summarise(name, column, source.is_ordered(name)) for name, column in texts.items()
+    )
 
 
-def _summarise(name: str, cells: Sequence[str]) -> ColumnSummary:
+def first_cells(source: Source, name: str) -> list[str]:
+    """The first thousand cells of a column."""
+    place = source.columns.index(name)
+    return [row[place] for row in source.preview(SAMPLE_ROWS)]
+
+
+def first_numbers(source: Source, name: str) -> NDArray[np.float64]:
+    """`first_cells` as numbers, with NaN for any other cell."""
+    numbers = map(written, first_cells(source, name))
+    return np.array([float(number.plain) if number else np.nan for number in numbers])
+
+
+def _summarise(name: str, cells: Sequence[str], is_ordered: bool) -> ColumnSummary:
     counts = {text: n for text, n in Counter(cells).items() if not is_missing_label(text)}
     filled = sum(counts.values())
     # A column with results such as <5 is one of numbers, even if it cannot be read yet.
@@ -77,7 +80,7 @@ def _summarise(name: str, cells: Sequence[str]) -> ColumnSummary:
         tuple(spellings.values()) if n_levels <= MOST_LEVELS else (),
         is_identifier,
         plausible_label=not is_identifier and _has_two_classes(name, sizes),
-        plausible_score=is_numeric and not is_identifier and n_levels > 1,
+        plausible_score=(is_numeric or is_ordered) and not is_identifier and n_levels > 1,
         plausible_group=not is_identifier and 1 < n_levels <= min(MOST_LEVELS, filled // 2),
     )
 
@@ -85,19 +88,18 @@ def _summarise(name: str, cells: Sequence[str]) -> ColumnSummary:
 def _has_two_classes(name: str, sizes: Counter[object]) -> bool:
     """A few stray cells must not hide a label column, or another would be taken for it."""
     strays = sizes.total() - sum(size for _, size in sizes.most_common(2))
-    allowed = sizes.total() // (4 if LABEL_WORDS.intersection(words(name)) else 20)
+    allowed = sizes.total() // (4 if announces("label", name) else 20)
     return 2 <= len(sizes) <= 5 and strays <= allowed
 
 
 def _identifies(name: str, numbers: Sequence[Written], n_levels: int, filled: int) -> bool:
     if not all(number.otherwise or float(number.plain).is_integer() for number in numbers):
         return False
-    spelled = " ".join(words(name))
-    if _IDENTIFIER.fullmatch(spelled):
+    if announces("identifier", name):
         return True
-    if n_levels < filled or SCORE_WORDS.intersection(words(name)):
+    if n_levels < filled or announces("score", name) or announces("grade", name):
         return False
-    return bool(_MAYBE_IDENTIFIER.fullmatch(spelled)) or _counts_rows(numbers, filled)
+    return announces("possible identifier", name) or _counts_rows(numbers, filled)
 
 
 def _counts_rows(numbers: Sequence[Written], filled: int) -> bool:

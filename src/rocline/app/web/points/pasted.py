@@ -11,7 +11,8 @@ from rocline.errors import InputError
 from rocline.inputs.column import Column
 from rocline.inputs.notation import is_number
 from rocline.inputs.typed import typed_items
-from rocline.io.layout.choice import Layout, choose_layout
+from rocline.io.layout.choice import choose_layout
+from rocline.io.layout.parts import Layout
 from rocline.io.reader import Source, open_source
 
 MOST_POINTS = 10_000
