@@ -78,10 +78,10 @@ def _by_layout(source: Source, request: Request) -> Settled:
             **named,
         )
     except UnclearLayout as doubt:
-        if (layout := doubt.suggestion) is None:
+        if (likely := doubt.suggestion) is None:
             raise
-        label = layout.label or ("LABEL" if layout.shape == "cases" else None)
-        filled = dataclasses.replace(layout, label=label, scores=layout.scores or ("SCORE",))
+        label = likely.label or ("LABEL" if likely.shape == "cases" else None)
+        filled = dataclasses.replace(likely, label=label, scores=likely.scores or ("SCORE",))
         unsettled = Unsettled(doubt.marked)
         unsettled.suggestion = _with_layout(request, filled)
         raise unsettled from None

@@ -176,7 +176,9 @@ def test_a_file_beyond_memory_gives_the_same_figures(shell, monkeypatch):
 
 def test_an_unclear_file_gets_a_command_that_works(shell):
     command = shell.refusal("analyze breast-cancer.csv").splitlines()[-1]
-    assert json.dumps(shell.json(command.strip().removeprefix("rocline ")))
+    assert json.dumps(
+        shell.json(command.strip().removeprefix("rocline ").replace("SCORE", "radius"))
+    )
 
 
 @pytest.mark.parametrize(

@@ -275,7 +275,7 @@ class TestThresholds:
 
     @pytest.mark.parametrize("names", [("TP", "FP"), ("positives", "negatives")])
     def test_two_running_counts_are_never_added_up(self, names):
-        with pytest.raises(InputError, match="fn=.* tn="):
+        with pytest.raises(InputError, match=r"fn=.* tn="):
             rocline.analyze({"threshold": CUTS, names[0]: TP, names[1]: FP})
 
 

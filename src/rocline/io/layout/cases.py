@@ -176,8 +176,7 @@ def _without_label(source: Source, columns: Sequence[ColumnSummary], asked: Layo
         others = [name for name in numeric if name != column.name]
         scores = class_probabilities(source, others, column.levels)
         if len(scores) == len(column.levels):
-            problem = f"{column.name!r} holds {len(scores)} classes, each with its own scores."
-            return unclear(source, problem, Layout("multiclass", column.name, (*scores.values(),)))
+            return _each_class(source, column.name, scores)
     if predictions := [c.name for c in columns if c.plausible_label]:
         problem = f"Only {listed(predictions)} could be the label, but it is named as a prediction."
         return unclear(source, f"{problem} A curve needs the true classes.", asked)
@@ -187,6 +186,11 @@ def _without_label(source: Source, columns: Sequence[ColumnSummary], asked: Layo
         holds = f"{several[0].name!r} holds {listed(several[0].levels)}, not just two classes."
         return unclear(source, f"{holds} {_SEVERAL_LABELS}")
     return unclear(source, f"No column holds just two classes. {_SEVERAL_LABELS} {_OTHER_SHAPES}")
+
+
+def _each_class(source: Source, label: str, scores: Mapping[str, str]) -> Exception:
+    problem = f"{label!r} holds {len(scores)} classes, each with its own scores."
+    return unclear(source, problem, Layout("multiclass", label, tuple(scores.values())))
 
 
 def _with_score(
@@ -199,8 +203,11 @@ def _with_score(
 ) -> tuple[Layout, list[str]]:
     """The layout with the scores that there is evidence for, and any doubts about them."""
     wanted = _positive_class(classes, positive, negative)
-    doubts = [f"Each of {listed(numeric)} could be the score."] if len(numeric) > 1 else []
+    takes_all = f"{option('all_scores', 'True')} takes them all"
+    doubts = [f"Each of {listed(numeric)} could be the score; {takes_all}."] * (len(numeric) > 1)
     of_class = class_probabilities(source, numeric, classes)
+    if len(of_class) == len(classes) > 2 and not (positive or negative):
+        raise _each_class(source, str(layout.label), of_class)
     if of_class and add_up_to_one(source, list(of_class.values())):
         if wanted is None and len(classes) == 2:  # either class, with its own column, is right
             wanted = max(classes)

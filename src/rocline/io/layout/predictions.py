@@ -105,7 +105,7 @@ def with_predicted(source: Source, layout: Layout, free: Sequence[str]) -> Layou
             is_known = announces("confidence", score) or (name, score) == ("Label", "Score")
             meaning = f"the confidence in whichever class {name!r} predicts"
             if is_known and len(layout.scores) == 1 and not _are_apart(ranges):
-                note = f"{score!r} is {meaning}, so 1 minus it was used for predicted negatives."
+                note = f"{score!r} is {meaning}, so predicted negatives got 1 minus it."
                 return replace(layout, predicted=name, notes=(*layout.notes, note))
             if is_known or not _are_apart(ranges):
                 raise InputError(
