@@ -63,7 +63,7 @@ def accumulated(batches, **options):
         accumulator = rocline.Accumulator(**options)
         for scores, labels in batches:
             accumulator.update(labels, scores)
-        return accumulator.by_class().auc() if "task" in options else accumulator.roc().auc
+        return accumulator.auc()
 
     return run
 

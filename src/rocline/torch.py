@@ -36,6 +36,7 @@ __all__ = ["AUROC", "BinaryAUROC", "MulticlassAUROC", "MultilabelAUROC"]
 Task = Literal["binary", "multiclass", "multilabel"]
 Average = Literal["macro", "weighted", "micro", "none"] | None
 
+_SOFTMAX_CELLS = 1 << 15  # stay in cache
 _CHOICES = {
     "task": ("binary", "multiclass", "multilabel"),
     "average": ("macro", "weighted", "micro", "none", None),
@@ -185,32 +186,25 @@ class AUROC(Metric):  # type: ignore[misc]
         with self.sync_context(self.dist_sync_fn, should_sync=self.sync_on_compute):
             return self._class_scores(self.raw_scores, self.raw_targets)
 
-    def _class_scores(
-        self, preds: list[Tensor] | Tensor, target: list[Tensor] | Tensor
-    ) -> ClassScores:
+    def _class_scores(self, preds: list[Tensor], target: list[Tensor]) -> ClassScores:
         scores, targets = _joined(preds).reshape(-1, self.num_columns), _joined(target)
         known = None if self.ignore_index is None else targets != self.ignore_index
+        _require_targets(targets, known, self.num_columns if self.task == "multiclass" else 2)
+        known = None if known is None or known.all() else known
         labels = tuple(range(self.num_columns))
-        if self.task == "multilabel":
-            _require_targets(targets, known, 2)
-            positive = targets == 1 if known is None else (targets == 1) & known
-            truth = Matrix(positive.reshape(scores.shape)).columns()
-            if holds_nan(scores.ravel()):
-                _require_numbers(scores.ravel() if known is None else scores.ravel()[known])
-            known = None if known is None else Matrix(known.reshape(scores.shape)).columns()
-            return ClassScores(labels, Matrix(scores).columns(), truth, known=known)
-        if known is not None and not known.all():
-            scores, targets = scores.compress(known, axis=0), targets.compress(known)
-        _require_targets(targets, None, max(self.num_columns, 2))
+        if self.task == "multiclass":
+            if known is not None:
+                scores, targets = scores.compress(known, axis=0), targets[known]
+            return ClassScores(labels, _chances(scores), targets.astype(np.intp))
+        positive = targets == 1 if known is None else (targets == 1) & known
+        if holds_nan(scores.ravel()):
+            _require_numbers(scores.ravel() if known is None else scores.ravel()[known])
         if self.task == "binary":
-            _require_numbers(scores.ravel())
-            return ClassScores((1,), scores.T, (targets == 1)[None])
-        low, high = extremes(scores.ravel()) if scores.size else (0, 1)
-        if not 0 <= low <= high <= 1:
-            # In float32, confident rows would round to ties at 1.
-            scores = torch.from_numpy(scores).softmax(1, torch.float64).numpy()
-            _require_numbers(scores.ravel())
-        return ClassScores(labels, Matrix(scores).columns(), targets.astype(np.intp))
+            rows: Any = slice(None) if known is None else known
+            return ClassScores((1,), scores.ravel()[rows][None], positive[rows][None])
+        truth = Matrix(positive.reshape(scores.shape)).columns()
+        known = None if known is None else Matrix(known.reshape(scores.shape)).columns()
+        return ClassScores(labels, Matrix(scores).columns(), truth, known=known)
 
     def _value(self, classes: ClassScores) -> Tensor:
         if pooled := self.task == "binary" or self.average == "micro":
@@ -274,6 +268,20 @@ def _joined(state: list[Tensor] | Tensor) -> NDArray[Any]:
     if isinstance(state, Tensor):
         return to_array(state)
     return to_array(state[0] if len(state) == 1 else torch.cat(state)) if state else np.empty(0)
+
+
+def _chances(scores: NDArray[Any]) -> NDArray[Any]:
+    """A row of probabilities per class, from a column of probabilities or of logits."""
+    low, high = extremes(scores.ravel()) if scores.size else (0, 1)
+    if 0 <= low <= high <= 1:
+        return Matrix(scores).columns()
+    # In float32, confident rows would round to ties at 1.
+    chances = np.empty(scores.shape[::-1])
+    for start in range(0, len(scores), step := max(_SOFTMAX_CELLS // len(chances), 16)):
+        block = torch.from_numpy(scores[start : start + step]).softmax(1, torch.float64)
+        chances[:, start : start + step] = block.numpy().T
+    _require_numbers(chances[0])  # a NaN spreads over its row
+    return chances
 
 
 def _require_numbers(scores: NDArray[Any]) -> None:

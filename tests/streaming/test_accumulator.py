@@ -176,6 +176,7 @@ def test_small_arrays_are_judged_as_lists_are(batches, options):
         with contextlib.suppress(InputError):
             curve = accumulator.roc()
             seen += [curve.thresholds.tolist(), curve.auc, curve.pos_label, curve.notes]
+            assert accumulator.auc() == curve.auc
         outcomes.append(seen)
     assert outcomes[0] == outcomes[1]
 

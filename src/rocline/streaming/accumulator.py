@@ -125,6 +125,13 @@ class Accumulator:
         with self._lock:
             return self._pool_of(ScorePool).roc()
 
+    def auc(self) -> float:
+        """The AUC of all rows so far, by the quickest way; of several classes, the macro mean."""
+        if self._options["task"] != "binary":
+            return self.by_class().auc()
+        with self._lock:
+            return self._pool_of(ScorePool).auc()
+
     def auc_bounds(self) -> AucBounds:
         """The least and the most that the exact AUC can be. They are equal without binning."""
         with self._lock:

@@ -84,8 +84,8 @@ def pooled(runs: Sequence[Run], unit: float | None = None) -> Run:
 
 def collapsed(runs: Sequence[Run]) -> Run:
     """One entry per distinct score, from the lowest."""
-    bare = [run for run in runs if _is_bare(run)]
-    others = [run for run in runs if not _is_bare(run)]
+    bare = [run for run in runs if is_bare(run)]
+    others = [run for run in runs if not is_bare(run)]
     if not others:
         return _without_repeats(_sorted(bare))
     # Bare scores sort several times faster, and mostly shrink before they meet the others.
@@ -129,12 +129,13 @@ def table(
     return dataclasses.replace(counts, n_pos=n_pos, n_neg=n_neg, squares=squares, rows=None)
 
 
-def _is_bare(run: Run) -> bool:
+def is_bare(run: Run) -> bool:
+    """Whether each entry is one case, with a score that NumPy can sort."""
     return run.frequency is None and run.weight is None and run.scores.dtype != object
 
 
 def _sorted(runs: Sequence[Run]) -> Run:
-    if all(map(_is_bare, runs)):
+    if all(map(is_bare, runs)):
         scores = joined([run.scores for run in runs])
         sort_in_place(scores)
         return Run(scores)

@@ -14,15 +14,16 @@ from rocline.analyses.curve.roc import Roc
 from rocline.errors import InputError, option
 from rocline.inputs.containers import flattened
 from rocline.inputs.rows import to_rows
-from rocline.measures.areas import auc
+from rocline.inputs.sample import Sample
+from rocline.measures.areas import auc, sample_auc
 from rocline.phrasing import counted
 from rocline.ranking.counts import ROUNDING
 from rocline.results import OneLine
 from rocline.streaming.bins import Bins, fit_cells
 from rocline.streaming.ledger import Ledger, Rules, split
-from rocline.streaming.runs import Run, collapsed, table
+from rocline.streaming.runs import Run, collapsed, is_bare, table
 from rocline.streaming.small_batches import SmallBatches
-from rocline.streaming.values import Scale, hashes
+from rocline.streaming.values import Scale, hashes, joined, rankable
 
 _FEWEST_ENTRIES_TO_TIDY = 1 << 17
 _ENTRIES_PER_RUN = 32  # a run's own objects take as much memory as this many entries
@@ -123,13 +124,27 @@ class ScorePool:
             counts = dataclasses.replace(counts, levels=self._ledger.scale.ratings)
         return (Roc if cells is None else BinnedRoc)(counts, classes, notes)
 
+    def auc(self) -> float:
+        """The area of `roc()`, without the curve if the scores are still as they came."""
+        self._flush()
+        positives, negatives = (
+            self._runs[label] for label in self._ledger.classes(self._rules.choice)
+        )
+        runs = [*positives, *negatives]
+        if self._max_bins or not all(map(is_bare, runs)):
+            return self.roc().auc
+        scores = rankable(joined([run.scores for run in runs]), self._rules.direction)
+        positive = np.zeros(len(scores.values), np.bool_)
+        positive[: sum(run.size for run in positives)] = True
+        return sample_auc(Sample(positive, scores))
+
     def auc_bounds(self) -> AucBounds:
         """The least and the most that the exact AUC can be. They are equal without binning."""
         self._flush()
         classes = self._ledger.classes(self._rules.choice)
         cells = self._settled_cells()
         if cells is None:
-            exact = self.roc().auc
+            exact = self.auc()
             return AucBounds(exact, exact)
         (positives,), (negatives,) = (self._runs[label] for label in classes)
         up, down = cells.rounded_up, cells.rounded_down
