@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
+
+_SHORT = 80  # letters of a wording that may as well be repeated
 
 
 class Statement(NamedTuple):
@@ -10,6 +13,8 @@ class Statement(NamedTuple):
 
     text: str
     references: tuple[str, ...] = ()
+    wording: str = ""  # of the method that it describes
+    brief: str = ""  # what it says once that method has been described
 
 
 class Method(str):
@@ -34,4 +39,20 @@ class Method(str):
         """The sentence with this method's wording in place of its last "{}"."""
         before, _, after = sentence.rpartition("{}")
         own = "" if self.published else " This is rocline's own arrangement of published parts."
-        return Statement(before + self.wording + after + own, self.references)
+        brief = f"{before}{self} (described above){after}"
+        return Statement(before + self.wording + after + own, self.references, self.wording, brief)
+
+
+def methods_text(paragraphs: Iterable[Iterable[Statement]]) -> Statement:
+    """A paragraph to a line, with nothing said twice, and all the references in order."""
+    said: set[Statement] = set()
+    lines = []
+    for paragraph in paragraphs:
+        sentences = []
+        for part in (part for part in paragraph if part not in said):
+            known = len(part.wording) > _SHORT and any(part.wording == o.wording for o in said)
+            sentences.append(part.brief if known else part.text)
+            said.add(part)
+        lines.append(" ".join(sentences))
+    references = sorted({each for part in said for each in part.references})
+    return Statement("\n".join(filter(None, lines)), tuple(references))

@@ -42,6 +42,11 @@ def as_typed(value: float) -> str:
     return f"{value:.12g}"
 
 
+def telling_decimals(low: float, high: float, least: int) -> int:
+    """The fewest decimals, from `least`, at which the ends of an interval differ."""
+    return next((d for d in range(least, 7) if fixed(low, d) != fixed(high, d)), least)
+
+
 def percent(rate: float | None) -> str:
     """A rate as a percentage that reads 0% or 100% only when it is."""
     if rate is None:
@@ -83,6 +88,13 @@ def rate(value: float | None) -> str:
 def span(low: Any, high: Any, spell: Callable[[Any], str] = number) -> str:
     """'0.6301 to 0.8326', or nothing."""
     return f"{spell(low)} to {spell(high)}" if number(low) else ""
+
+
+def with_signs(condition: str) -> str:
+    """A condition such as "crp >= 50", as it is typeset."""
+    return condition.replace(">=", "\N{GREATER-THAN OR EQUAL TO}").replace(
+        "<=", "\N{LESS-THAN OR EQUAL TO}"
+    )
 
 
 def level_text(level: float) -> str:

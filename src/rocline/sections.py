@@ -69,12 +69,12 @@ class Shown(NamedTuple):
     def text(self) -> str:
         """For a terminal. Sentences that stand alone are not wrapped."""
         indent = "  " * bool(self.title)
-        lines = [_printable(self.title)] * bool(self.title)
+        lines = [printable(self.title)] * bool(self.title)
         if self.rows:
             table = _aligned([self.head, *self.rows] if self.head else self.rows, self.names)
             lines.append(textwrap.indent(table, indent))
         if not lines:
-            return "\n".join(map(_printable, self.sentences))
+            return "\n".join(map(printable, self.sentences))
         return "\n".join([*lines, *(_wrapped(text, indent, indent) for text in self.sentences)])
 
     def html(self) -> str:
@@ -113,7 +113,7 @@ def as_html(sections: Iterable[Section], notes: Sequence[str] = ()) -> str:
 
 
 def _aligned(rows: Sequence[Sequence[str]], names: int) -> str:
-    rows = [list(map(_printable, row)) for row in rows]
+    rows = [list(map(printable, row)) for row in rows]
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
 
     def padded(place: int, text: str) -> str:
@@ -125,10 +125,10 @@ def _aligned(rows: Sequence[Sequence[str]], names: int) -> str:
 
 def _wrapped(text: str, first: str, later: str) -> str:
     indents = {"initial_indent": first, "subsequent_indent": later}
-    return textwrap.fill(_printable(text), _WIDTH, break_on_hyphens=False, **indents)  # type: ignore[arg-type]
+    return textwrap.fill(printable(text), _WIDTH, break_on_hyphens=False, **indents)  # type: ignore[arg-type]
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """A file's text must not move the cursor or recolour the terminal."""
     if text.isprintable():
         return text

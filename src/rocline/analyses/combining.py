@@ -113,7 +113,7 @@ class Combination(Tabular):
         from rocline.plotting.curves import draw_curve
 
         both = f"AUC {self.auc:.3f} corrected, {self.apparent_auc:.3f} as drawn"
-        return draw_curve(ax, self._curve._counts, label=label, figures=both, style=style)
+        return draw_curve(ax, self._curve._counts, label=label, numbers=both, style=style)
 
     def _fields(self) -> dict[str, Any]:
         return super()._fields() | {"coefficients": self.coefficients, "formula": self.formula}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from rocline.app.command import spell_option
-from rocline.errors import InputError
+from rocline.errors import InputError, option
 from rocline.inference.estimate import Estimate, limits
 from rocline.methods import Statement
 from rocline.phrasing import cell, ci_title
@@ -49,6 +49,20 @@ class Figure(NamedTuple):
     draw: Callable[[Outputs], Axes]
     in_report: bool = True
     wide: bool = False
+
+    def drawn(self, outputs: Outputs) -> Axes:
+        """Draw it, with the title, size, names and markers that were asked for."""
+        from rocline.plotting.style import Look
+
+        if outputs.size and not all(2 <= inches <= 20 for inches in outputs.size):
+            raise InputError(f"{option('size')} takes a width and a height of 2 to 20 inches.")
+        look = Look(outputs.title, outputs.size, outputs.legend_names(), not outputs.no_markers)
+        return look.drawn(lambda: self.draw(outputs))
+
+    def file_bytes(self, outputs: Outputs, file_format: str) -> bytes:
+        from rocline.plotting.saving import figure_bytes
+
+        return figure_bytes(lambda: self.drawn(outputs), file_format)
 
 
 class Feature:

@@ -39,6 +39,7 @@ SCORED = frozenset(SHAPES) - {"points"}
 WITH_CURVES = TWO_CLASSES | CLASSES | {"markers"}
 _ANY_CURVE = WITH_CURVES | {"points"}
 _ROWS = SCORED - {"grades"}
+PICTURE_FORMATS = ("png", "svg", "pdf", "tiff", "tif", "eps")
 
 NO_COLUMN = "none"  # as the predicted class, it says that the score is an ordinary one
 
@@ -340,17 +341,35 @@ class Outputs(Declared):
 
     # fmt: off
     _output: None = heading("Output")
-    report: str | None = output("Report", "Save a self-contained HTML report.", ("html", "htm"))
-    plot: str | None = output("Figure", "Save a figure: .png, .svg or .pdf.", ("png", "svg", "pdf"))
+    report: str | None = output(
+        "Report", "Save a report with figures, tables and methods: .html or .docx.",
+        ("html", "htm", "docx"))
+    plot: str | None = output(
+        "Figure", "Save a figure: .png, .svg, .pdf, .tiff or .eps.", PICTURE_FORMATS)
     kind: str | None = choice(
         "Kind of figure", f"The figure: {', '.join(FIGURE_KINDS)}.", FIGURE_KINDS, needs=("plot",))
     log_fpr: bool = switch(
         "Log axis", "Draw the false positive rate on a log axis.", needs=("plot",))
+    title: str | None = words("Title", "The figure's title.", metavar="TEXT", needs=("plot",))
+    legend: tuple[str, ...] = words(
+        "Names in the legend", "The name to show for a score or class. Repeatable.",
+        many=True, metavar="COL=NAME", needs=("plot", "report"))
+    size: tuple[float, float] | None = number(
+        "Size in inches", "The figure's exact size, in inches.",
+        pair=True, metavar="WIDTH HEIGHT", needs=("plot",))
+    no_markers: bool = switch(
+        "Hide the markers", "Leave the cutoffs' markers off figures.", needs=("plot", "report"))
     table: str | None = output("Table", "Save a table: .csv or .xlsx.", ("csv", "tsv", "xlsx"))
     table_of: str | None = choice(
         "Kind of table", f"{', '.join(TABLE_KINDS)}. Default: thresholds, or groups with --by.",
         TABLE_KINDS, needs=("table",))
     # fmt: on
+
+    def legend_names(self) -> dict[str, str]:
+        """The name to show for each that is given one."""
+        if unnamed := [each for each in self.legend if "=" not in each]:
+            raise InputError(f"Write {option('legend', repr(f'COL={unnamed[0]}'))}.")
+        return dict(each.split("=", 1) for each in self.legend)
 
 
 def declared_as(keyword: str) -> Option | None:

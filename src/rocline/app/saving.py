@@ -38,14 +38,11 @@ def save(study: Study, outputs: Outputs, status: Status) -> None:
 def file_bytes(study: Study, what: str, ending: str, outputs: Outputs) -> bytes:
     """A "plot", "table" or "report". What makes each loads only when it is asked for."""
     if what == "plot":
-        from rocline.plotting.saving import figure_bytes
-
-        return figure_bytes(lambda: study.draw(outputs), ending)
+        return study.figure(outputs).file_bytes(outputs, ending)
     if what == "table":
         from rocline.io.writing.tables import table_bytes
 
         return table_bytes(study.table_of(outputs.table_of), ending)
-    from rocline.app.render.page import page_html
-    from rocline.app.render.report import report_of
+    from rocline.app.render.report import report_bytes, report_of
 
-    return page_html(report_of(study, outputs)).encode(errors="replace")
+    return report_bytes(report_of(study, outputs), ending)

@@ -21,7 +21,7 @@ from rocline.app.options import CLASSES, SHAPES, Outputs, Request
 from rocline.errors import InputError, option
 from rocline.inference.estimate import to_level
 from rocline.io.reader import Source
-from rocline.methods import Statement
+from rocline.methods import Statement, methods_text
 from rocline.phrasing import listed
 from rocline.results import Table, Tabular, plain
 from rocline.sections import Section
@@ -177,11 +177,9 @@ class Study(Tabular):
 
     @property
     def methods(self) -> Statement:
-        """The methods `text` of exactly what ran, with its `references`."""
-        parts = [part for feature in self.features for part in feature.methods()]
-        sentences = dict.fromkeys(part.text for part in parts)
-        text = " ".join([*sentences, f"The analysis was made with rocline {__version__}."])
-        return Statement(text, tuple(sorted({each for part in parts for each in part.references})))
+        """The methods `text` of what ran, a paragraph to a line, with its `references`."""
+        made = Statement(f"The analysis was made with rocline {__version__}.")
+        return methods_text([*(feature.methods() for feature in self.features), [made]])
 
     def figures(self) -> list[Figure]:
         """Every figure that can be drawn."""
@@ -206,10 +204,12 @@ class Study(Tabular):
 
     def plot(self, kind: str | None = None, **look: Any) -> Axes:
         """Draw the figure that `--plot` would save, and return its axes."""
-        return self.draw(Outputs.of(kind=kind, **look))
+        outputs = Outputs.of(kind=kind, **look)
+        return self.figure(outputs).drawn(outputs)
 
-    def draw(self, look: Outputs) -> Axes:
-        """`plot`, with its options checked."""
+    def figure(self, look: Outputs) -> Figure:
+        """The figure of the kind that is asked for, or else the one that suits the analysis."""
+        self.require_named(look)
         leading = ["roc", *filter(None, (each.leading_figure for each in self.features))][-1]
         kind = look.kind or ("roc" if look.log_fpr else leading)
         found = [figure for figure in self.figures() if figure.kind == kind]
@@ -217,7 +217,15 @@ class Study(Tabular):
             raise InputError(f"A figure of {kind} shows one score. Name one, or save the report.")
         if not found:
             raise _lacking("figure", kind, next((e for e in FEATURES if kind in e.figures), None))
-        return found[0].draw(look)
+        return found[0]
+
+    def require_named(self, look: Outputs) -> None:
+        """Refuse a name for the legend that stands for nothing, since it would be ignored."""
+        known = list(dict.fromkeys([*self.curves, *(name for _, name in self.request.columns())]))
+        if unknown := [name for name in look.legend_names() if name not in known]:
+            raise InputError(
+                f"{option('legend')} names {listed(unknown)}, which is none of {listed(known)}."
+            )
 
     def report(self, path: str | os.PathLike[str], **look: Any) -> None:
         """Save a report with figures, tables and methods. The ending of `path` names its format."""

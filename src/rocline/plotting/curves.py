@@ -22,13 +22,14 @@ from rocline.measures.criteria import prevalence_needed
 from rocline.measures.precision import precision_recall
 from rocline.measures.shape import equal_error_rate
 from rocline.measures.thinning import visible_points, with_extremes
-from rocline.phrasing import fixed, level_text, listed, percent
+from rocline.phrasing import fixed, listed, percent
 from rocline.plotting import scales
 from rocline.plotting.marks import Marked, caption, given_points, mark, remove_captions
 from rocline.plotting.style import (
     as_text,
     axes_or_new,
     frame,
+    interval_text,
     legend,
     line_style,
     reference_line,
@@ -54,10 +55,10 @@ def draw_curve(
     prevalence: float | None = None,
     band: Band | None = None,
     interval: Estimate | None = None,
-    figures: str | None = None,
+    numbers: str | None = None,
     style: Mapping[str, Any] | None = None,
 ) -> Axes:
-    """Add a curve to `ax`. `figures` replaces the legend's "AUC 0.731" or the like."""
+    """Add a curve to `ax`. `numbers` replaces the legend's "AUC 0.731" or the like."""
     if kind not in get_args(Kind):
         raise InputError(f"{option('kind', repr(kind))} is none of {listed(get_args(Kind))}.")
     if kind != "roc" and (log_fpr or band is not None or interval is not None):
@@ -65,9 +66,8 @@ def draw_curve(
     if interval is not None:
         if not isinstance(interval, Estimate):
             raise InputError(f"{option('interval')} takes True, or a result of auc_interval().")
-        figures = (
-            f"AUC {fixed(interval.value, 3)}, {level_text(interval.level)} CI "
-            f"{fixed(interval.low, 3)}\N{EN DASH}{fixed(interval.high, 3)}"
+        numbers = (
+            f"AUC {interval_text(interval.value, interval.low, interval.high, interval.level)}"
         )
     prevalence_used = prevalence or counts.prevalence
     if kind in ("pr", "gains") and prevalence_used is None:
@@ -80,7 +80,7 @@ def draw_curve(
     if place:
         remove_captions(ax)
     look = line_style(place) | cbook.normalize_kwargs(dict(style or {}), Line2D)
-    drawing = _Drawing(ax, counts, label, figures, points, place, look)
+    drawing = _Drawing(ax, counts, label, numbers, points, place, look)
     if kind == "roc":
         drawing.roc(log_fpr or ax.get_xscale() == "log", band)
     elif kind == "pr":
@@ -99,7 +99,7 @@ class _Drawing:
     ax: Axes
     counts: Counts
     label: str | None
-    figures: str | None
+    numbers: str | None
     points: Sequence[Marked]
     place: int  # among the curves on these axes
     look: dict[str, Any]
@@ -140,10 +140,10 @@ class _Drawing:
         reference_line(self.ax, [0, 1], [curve.prevalence] * 2)
         # Steps, so that the area under the line is the average precision.
         recall, precision = np.r_[0, curve.recall[kept]], curve.precision[np.r_[0, kept]]
-        figures = f"AP {curve.average_precision:.3f}"
+        numbers = f"AP {curve.average_precision:.3f}"
         if prevalence is not None:
-            figures += f" at prevalence {percent(prevalence)}"
-        self._line(recall, precision, figures, drawstyle="steps-pre")
+            numbers += f" at prevalence {percent(prevalence)}"
+        self._line(recall, precision, numbers, drawstyle="steps-pre")
         places = [
             (p.tpr, predictive_values(p.tpr, p.fpr, 1.0, 1.0, curve.prevalence)["ppv"])
             for p in self.points
@@ -187,7 +187,9 @@ class _Drawing:
             names = [as_text(counts.threshold(point)) for point in ticks]
             self.ax.set_xticks(counts.scores[np.array(ticks) - 1], names)
         steps: dict[str, Any] = {"drawstyle": "steps-post"}
-        self._line(scores, counts.tp[kept] / counts.total_pos, "sensitivity", **steps)
+        self._line(
+            scores, counts.tp[kept] / counts.total_pos, "sensitivity", **steps | {"linestyle": "-"}
+        )
         steps.update(linestyle=(0, (3, 1.5)), label=self._name("specificity"))
         self.ax.plot(scores, 1 - counts.fp[kept] / counts.total_neg, **self.look | steps)
         for point in self.points:
@@ -201,14 +203,14 @@ class _Drawing:
         kept = visible_points(counts.tp, counts.fp)
         return counts.fp[kept] / counts.total_neg, counts.tp[kept] / counts.total_pos
 
-    def _name(self, figures: str) -> str:
+    def _name(self, numbers: str) -> str:
         if self.label is None:
-            return figures[0].upper() + figures[1:]
-        return f"{as_text(self.label)} ({figures})"
+            return numbers[0].upper() + numbers[1:]
+        return f"{as_text(self.label)} ({numbers})"
 
-    def _line(self, x: Any, y: Any, figures: str, **own: Any) -> None:
-        own |= self.look
-        own.update(label=self._name(self.figures or figures), gid=f"{_CURVE_ID}{self.place}")
+    def _line(self, x: Any, y: Any, numbers: str, **own: Any) -> None:
+        own = self.look | own
+        own.update(label=self._name(self.numbers or numbers), gid=f"{_CURVE_ID}{self.place}")
         self.ax.plot(x, y, **own)
 
     def _mark(self, places: Sequence[tuple[float, float]], *, below: bool) -> None:

@@ -25,9 +25,9 @@ def draw_folds(
     pooled: Counts,
 ) -> Axes:
     """The folds in grey, the mean within a standard deviation, and the pooled curve."""
-    figures = f"AUC {auc(mean):.3f}, SD {auc_sd:.3f}"
+    numbers = f"AUC {auc(mean):.3f}, SD {auc_sd:.3f}"
     look = {"color": COLOURS[0], "linestyle": "-", "linewidth": 2.2, "zorder": 3}
-    ax = draw_curve(ax, mean, label="Mean", figures=figures, style=look)
+    ax = draw_curve(ax, mean, label="Mean", numbers=numbers, style=look)
     draw_curve(ax, pooled, label="Pooled", style={"color": COLOURS[1], "linewidth": 1.3})
     draw_background(ax, folds, f"{len(folds):,} folds")
     kept = visible_points(mean.tp, mean.fp)

@@ -9,8 +9,9 @@ from typing import Any, Protocol
 import numpy as np
 from matplotlib.axes import Axes
 
+from rocline.phrasing import with_signs
 from rocline.plotting.palette import MOST_DOTS
-from rocline.plotting.style import INK, SMALL_TEXT, as_text
+from rocline.plotting.style import INK, LOOK, SMALL_TEXT, as_text
 from rocline.ranking.counts import Counts
 
 _ADDED = "Added corner"
@@ -25,8 +26,7 @@ class Marked(Protocol):
     def rule(self) -> str: ...
     @property
     def threshold(self) -> Any: ...
-    @property
-    def condition(self) -> str: ...
+    def condition_on(self, score: str) -> str: ...
     @property
     def fpr(self) -> float: ...
     @property
@@ -35,6 +35,8 @@ class Marked(Protocol):
 
 def mark(ax: Axes, point: Marked, x: Sequence[float], y: Sequence[float], colour: Any) -> None:
     """Draw a marker whose shape the legend explains, once for each rule."""
+    if not LOOK.get().markers:
+        return
     name = textwrap.fill(point.rule[0].upper() + point.rule[1:], 30)
     rules = [line.get_label() for line in ax.lines if (line.get_gid() or "").startswith(_RULE_ID)]
     place = rules.index(name) if name in rules else len(rules)
@@ -66,12 +68,9 @@ def given_points(ax: Axes, counts: Counts, colour: Any) -> None:
 
 def caption(ax: Axes, point: Marked, x: float, y: float, *, below: bool) -> None:
     """Write a point's threshold beside it, on the side that the curve leaves free."""
-    if point.threshold is None:
+    if point.threshold is None or not LOOK.get().markers:
         return
-    text = point.condition.removeprefix("score ")
-    if isinstance(point.threshold, float) and len(text) > 10:
-        text = f"{text[:2]} {point.threshold:.4g}"
-    text = as_text(text.replace(">=", "≥", 1).replace("<=", "≤", 1))
+    text = as_text(with_signs(point.condition_on("").strip()))
     if any(old.get_text() == text for old in ax.texts):
         return
     ax.annotate(

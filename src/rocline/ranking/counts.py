@@ -6,6 +6,7 @@ import bisect
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -21,6 +22,8 @@ from rocline.results import read_only, restore_read_only
 
 # Rates from weights or typed decimals carry rounding; closer than this, they are equal.
 ROUNDING = 1e-12
+# A threshold of up to this many digits is shown as it stands in the data.
+_DIGITS_AS_MEASURED = 6
 _EXACT_FLOAT_LIMIT = 2**53
 
 
@@ -126,13 +129,19 @@ class Counts:
         return f"{'>=' if self.direction == 'higher' else '<='} {self.spelled(threshold)}"
 
     def spelled(self, threshold: Any) -> str:
-        """A threshold, with the digits that it takes to apply it exactly."""
+        """A threshold as text. A long one becomes the shortest number that splits cases alike."""
         assert self.scores is not None
-        if isinstance(threshold, float) and self.scores.dtype.kind == "f":
-            with np.errstate(over="ignore"):
-                own = self.scores.dtype.type(threshold)
-            return str(own if float(own) == threshold else threshold).removesuffix(".0")
-        return f"{threshold}"
+        if not (isinstance(threshold, float) and self.scores.dtype.kind == "f"):
+            return f"{threshold}"
+        with np.errstate(over="ignore"):
+            own = self.scores.dtype.type(threshold)
+        exact = Decimal(text := str(own if float(own) == threshold else threshold))
+        if exact.is_finite() and len(exact.as_tuple().digits) > _DIGITS_AS_MEASURED:
+            lenient = ROUND_FLOOR if self.direction == "higher" else ROUND_CEILING
+            shorter = (float(Context(n, lenient).plus(exact)) for n in range(1, 17))
+            point = self.point_at(threshold)
+            text = next((str(each) for each in shorter if self.point_at(each) == point), text)
+        return text.removesuffix(".0")
 
     def point_at(self, threshold: Any) -> int:
         """The point that calls scores at or beyond `threshold` positive."""

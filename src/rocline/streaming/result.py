@@ -139,7 +139,7 @@ class Scan(Result):
             log_fpr=log_fpr,
             prevalence=to_prevalence(prevalence),
             interval=self.auc_interval() if interval is True else interval or None,
-            figures=exact.get(kind),
+            numbers=exact.get(kind),
             style=style,
         )
 

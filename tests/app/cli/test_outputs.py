@@ -4,8 +4,14 @@ import html
 import re
 from pathlib import Path
 
+import docx
+import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
+
+import rocline
+from rocline.plotting.palette import COLOURS
 
 OF_RADIUS = "analyze breast-cancer.csv --score radius"
 
@@ -95,3 +101,87 @@ def test_tables_hold_the_figures_of_the_json(shell, suffix):
 def test_figures(shell, line, text):
     shell.run(f"{line} --plot figure.svg")
     assert text in Path("figure.svg").read_text("utf-8")
+
+
+def test_the_word_report_holds_what_the_page_does(shell):
+    name = "<w:br/> \x07降钙素原"
+    pd.read_csv("breast-cancer.csv").rename(columns={"texture": name}).to_csv("b.csv", index=False)
+    line = "analyze b.csv --all-scores --null-auc 0.9 --alternative less"
+    page = report(shell, f"{line} --gains 70")
+    shell.run(f"{line} --gains 70 --report r.docx")
+    document = docx.Document("r.docx")
+    cells = [c.text for table in document.tables for row in table.rows for c in row.cells]
+    on_page = [html.unescape(text) for text in re.findall(r"<t[dh](?: [^>]*)?>(.*?)</t", page)]
+    assert cells == [text.replace("\x07", r"\x07") for text in on_page]
+    assert "70" in cells
+    assert "the AUC of radius" in document.paragraphs[1].text
+    assert len(document.inline_shapes) == page.count("<img")
+
+
+def test_the_manuscript_table(shell):
+    curve = shell.curve(f"{OF_RADIUS} --table t.csv --table-of manuscript")
+    row, ends = pd.read_csv("t.csv").iloc[0], curve["cutoff"]["intervals"]["sensitivity"]
+    assert row["AUC (95% CI)"] == "0.94 (0.91\N{EN DASH}0.96)"
+    sensitivity = "{:.1f} ({:.1f}\N{EN DASH}{:.1f})"
+    expected = sensitivity.format(*(100 * ends[part] for part in ("value", "low", "high")))
+    assert row["Sensitivity, % (95% CI)"] == expected
+    assert row["True positives"] + row["False negatives"] == 212
+
+
+def test_a_figure_takes_a_title_names_and_a_size(shell):
+    look = "--title 'Costs $5 or $6' --legend 'radius=Mean radius' --no-markers --size 3.5 4"
+    shell.run(f"{OF_RADIUS} {look} --plot roc.svg")
+    svg = Path("roc.svg").read_text("utf-8")
+    assert ("Costs $5 or $6" in svg, "Mean radius (AUC" in svg, "Youden" in svg) == (1, 1, 0)
+    shell.run(f"{OF_RADIUS} {look} --plot roc.tiff")
+    with Image.open("roc.tiff") as picture:
+        assert (picture.format, picture.size) == ("TIFF", (1050, 1200))
+    assert "none of" in shell.refusal(f"{OF_RADIUS} --legend radios=R --plot roc.png")
+
+
+def test_eps_keeps_faint_colours(shell, caplog):
+    shell.run(f"{OF_RADIUS} --band --plot roc.eps")
+    assert "transparency" not in caplog.text
+    assert "0.86 0.923 0.958 setrgbcolor" in Path("roc.eps").read_text("latin-1")
+
+
+def test_a_score_keeps_its_colour_whatever_its_rank(shell):
+    ax = rocline.analyze("breast-cancer.csv", scores=["texture", "radius"]).plot()
+    lines = {line.get_label().split()[0]: line for line in ax.lines}
+    assert [lines[name].get_color() for name in ("texture", "radius")] == list(COLOURS[:2])
+    assert lines["texture"].get_linestyle() != lines["radius"].get_linestyle()
+
+
+def test_a_long_name_keeps_the_legend_off_the_axes(shell):
+    rows = pd.read_csv("breast-cancer.csv")
+    name = "C-reactive protein at admission (mg/L)"
+    ax = rocline.analyze({"y": rows.malignant, name: rows.texture}).plot()
+    ax.figure.draw_without_rendering()
+    assert ax.get_legend().get_window_extent().y1 < ax.xaxis.label.get_window_extent().y0
+
+
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+def test_a_long_threshold_is_shown_as_the_shortest_that_splits_alike(shell, direction):
+    rng = np.random.default_rng(3)
+    y = rng.random(300) < 0.4
+    score = rng.normal(y) * (1 if direction == "higher" else -1)
+    pd.DataFrame({"y": y, "s": score}).to_csv("long.csv", index=False)
+    line = f"analyze long.csv --direction {direction}"
+    shown = re.search(r"Youden J: s [<>]= (\S+)", shell.text(line))[1]
+    assert len(shown) <= 6
+    best, typed = (shell.curve(f"{line} {more}")["cutoff"] for more in ("", f"--threshold {shown}"))
+    assert (typed["tp"], typed["fp"]) == (best["tp"], best["fp"])
+
+
+def test_gains_have_counts_ranges_and_ks(shell):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"y": rng.random(200) < 0.3, "s": rng.normal(size=200)})
+    table = rocline.analyze(rows, gains=4).table_of("gains")
+    parts = rows.sort_values("s", ascending=False).groupby(np.arange(200) // 50)
+    assert table["positives"] == pytest.approx(parts.y.sum())
+    assert (list(table["first_score"]), list(table["last_score"])) == (
+        list(parts.s.max()),
+        list(parts.s.min()),
+    )
+    shares = [each.cumsum() / each.sum() for each in (parts.y.sum(), 50 - parts.y.sum())]
+    assert table["ks"] == pytest.approx(abs(shares[0] - shares[1]))

@@ -159,6 +159,10 @@ class Roc(Result, Uncertainty):
             raise InputError("A curve from points has no thresholds. Use assess(fpr=, tpr=).")
         return point_at(self._counts, threshold, to_prevalence(prevalence))
 
+    def spelled(self, threshold: Any) -> str:
+        """A threshold as short text: a long one is cut to what splits the cases the same way."""
+        return self._counts.spelled(threshold)
+
     def assess(self, *, fpr: float, tpr: float, prevalence: float | None = None) -> Assessment:
         """Any point, judged against this curve: on, above or below it, and by how much."""
         rates = to_rate(fpr, "fpr"), to_rate(tpr, "tpr")

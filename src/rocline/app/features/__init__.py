@@ -47,6 +47,7 @@ FEATURES = (
     Entry("band.Bands", ("band",)),
     Entry("binormal.BinormalModels", ("binormal",)),
     Entry("cutoffs.Cutoffs", shapes=_CURVES),
+    Entry("manuscript.Manuscript", shapes=("cases", "grades"), tables=("manuscript",)),
     Entry("applied.Applied", ("apply_to", "apply_sheet")),
     Entry(
         "combined.Combined",

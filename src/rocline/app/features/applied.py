@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import os
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
@@ -51,16 +52,24 @@ class Applied(Feature):
         return map(self.placed, self.there.results(detailed))
 
     def overlay(self, ax: Axes, name: str, kind: str, look: Outputs) -> None:
-        curves = self.there.required(Curves)
-        curves.draw_one(ax, self._names[name], f"{name}, second data set", kind, look)
+        from rocline.plotting.style import line_style, renamed
+
+        thinner = line_style(list(self.study.curves).index(name)) | {"linewidth": 0.8}
+        label = f"{renamed(name)}, second data set"
+        self.there.required(Curves).draw_one(ax, self._names[name], label, kind, look, thinner)
 
     def tables(self) -> dict[str, Callable[[], Table]]:
-        def both() -> Table:
-            here = self.study.required(Curves)
-            parts = {"cutoff chosen": here.table_of_scores(), "cutoff applied": self.there.table}
+        def both(kind: str, here: Callable[[], Table]) -> Table:
+            parts = {"cutoff chosen": here(), "cutoff applied": self.there.table_of(kind)}
             return stacked(parts, "data")
 
-        return {"scores": both}
+        others = [each.tables() for each in self.study.features if each is not self]
+        return {
+            kind: functools.partial(both, kind, tables[kind])
+            for tables in others
+            for kind in ("scores", "manuscript")
+            if kind in tables
+        }
 
     def methods(self) -> Iterator[Statement]:
         yield Statement("The cutoff was then applied, unchanged, to a second data set.")

@@ -124,7 +124,7 @@ class Curves(Feature):
             yield Figure(kind, caption, draw, reported.get(kind, False), len(self._curves) > 6)
 
     def draw_one(
-        self, ax: Axes | None, name: str, label: str | None, kind: Any, look: Outputs
+        self, ax: Axes | None, name: str, label: str | None, kind: Any, look: Outputs, style: Any
     ) -> Axes:
         """One curve, with what the other features add to it."""
         interval = self.areas[name].auc_interval if kind == "roc" else None
@@ -132,7 +132,7 @@ class Curves(Feature):
         for feature in self.study.features:
             options |= feature.plot_options(name, kind)
         options |= {"log_fpr": look.log_fpr, "prevalence": self.request.prevalence}
-        ax = self._curves[name].plot(ax, kind=kind, **options)
+        ax = self._curves[name].plot(ax, kind=kind, **options, **style)
         for feature in self.study.features:
             feature.overlay(ax, name, kind, look)
         return ax
@@ -241,9 +241,14 @@ class Curves(Feature):
         return f"{rule.format('above')}, or at or below it for {listed(lower, 50)}."
 
     def _draw(self, kind: str, look: Outputs) -> Axes:
+        from rocline.plotting.style import line_style
+
         ax, names = None, self.study.ranked
-        for name in names[:MOST_OVERLAID]:
-            ax = self.draw_one(ax, name, None if self.study.shape == "points" else name, kind, look)
+        # In the order given, so that a score has one colour in every figure and on the page.
+        for place, name in enumerate(self._curves):
+            if name in names[:MOST_OVERLAID]:
+                label = None if self.study.shape == "points" else name
+                ax = self.draw_one(ax, name, label, kind, look, line_style(place))
         assert ax is not None
         if len(names) > MOST_OVERLAID:
             ax.set_title(f"The best {MOST_OVERLAID} of {len(names)} curves", fontsize=10)

@@ -181,7 +181,8 @@ class Cutoffs(PerScore[Cutoff]):
                 f"{words} exactly at the limit: {rate(sought.value)} ({ends})."
             )
         if validation:
-            ends = f"{validation.threshold_low} to {validation.threshold_high}"
+            spell = self.study.whole_curve(name).spelled
+            ends = f"{spell(validation.threshold_low)} to {spell(validation.threshold_high)}"
             section = section.saying(f"{ci} of the threshold: {ends}.", _CORRECTED.format("what"))
         return section
 

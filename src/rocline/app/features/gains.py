@@ -11,7 +11,10 @@ from rocline.phrasing import fixed, percent, rate
 from rocline.results import Table
 from rocline.sections import LazyRows, Section
 
-_HEAD = ("Quantile", "Cases so far", "Positives so far", "Positive rate", "Lift", "Lift so far")
+_HEAD = (
+    *("", "Scores", "Cases", "Positives", "Rate", "Cases so far", "Positives so far"),
+    *("Lift", "Lift so far", "KS"),
+)
 
 
 class Gains(PerScore[Table]):
@@ -27,7 +30,9 @@ class Gains(PerScore[Table]):
         assumed = f" at prevalence {percent(share)}" if share else ""
         for name, table in self.ranked():
             rows = LazyRows(len(table), partial(_spelled, table))
-            yield Section(f"Gains of {name}{assumed}", _HEAD, rows)
+            yield Section(f"Gains of {name}{assumed}", _HEAD, rows, names=2).saying(
+                "Tied cases on a border are shared, so counts need not be whole."
+            )
 
     def tables(self) -> dict[str, Callable[[], Table]]:
         return {"gains": self.stacked(lambda table: table)}
@@ -40,8 +45,16 @@ class Gains(PerScore[Table]):
 
 
 def _spelled(table: Table, row: int) -> list[str]:
+    counted = ["", "", ""]
+    if "cases" in table.columns:
+        ends = (table[name][row] for name in ("first_score", "last_score"))
+        scores = dict.fromkeys(f"{end:.6g}" if isinstance(end, float) else str(end) for end in ends)
+        counts = (f"{table[name][row]:,.1f}".removesuffix(".0") for name in ("cases", "positives"))
+        counted = [" to ".join(scores), *counts]
     return [
         str(table["quantile"][row]),
-        *(rate(table[name][row]) for name in ("share", "captured", "positive_rate")),
+        *counted,
+        *(rate(table[name][row]) for name in ("positive_rate", "share", "captured")),
         *(fixed(table[name][row], 2) for name in ("lift", "cumulative_lift")),
+        fixed(table["ks"][row], 3),
     ]

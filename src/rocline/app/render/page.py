@@ -8,7 +8,6 @@ import jinja2
 
 from rocline.app.feature import Figure
 from rocline.app.render.report import MOST_ROWS, Report
-from rocline.plotting.saving import figure_bytes
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("rocline.app.render", "."),
@@ -21,7 +20,7 @@ _TEMPLATES = jinja2.Environment(
 
 def page_html(report: Report) -> str:
     def svg(figure: Figure) -> str:
-        return base64.b64encode(figure_bytes(lambda: figure.draw(report.look), "svg")).decode()
+        return base64.b64encode(figure.file_bytes(report.look, "svg")).decode()
 
     template = _TEMPLATES.get_template("page.html")
     return template.render(report._asdict(), svg=svg, most_rows=MOST_ROWS)

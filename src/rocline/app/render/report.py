@@ -39,6 +39,7 @@ class Report(NamedTuple):
 
 def report_of(study: Study, look: Outputs) -> Report:
     """Files are named without their folders, since reports get passed on."""
+    study.require_named(look)
     name, second = os.path.basename(study.source.name), study.request.apply_to
     request = dataclasses.replace(study.request, apply_to=second and os.path.basename(second))
     return Report(
@@ -51,5 +52,16 @@ def report_of(study: Study, look: Outputs) -> Report:
         study.results(detailed=len(study.curves) <= _MOST_DETAILED),
         study.methods,
         command_line(request, name),
-        dataclasses.replace(look, log_fpr=False),
+        Outputs(legend=look.legend, no_markers=look.no_markers),
     )
+
+
+def report_bytes(report: Report, file_format: str) -> bytes:
+    """The report as a "docx" or else an HTML file."""
+    if file_format == "docx":
+        from rocline.app.render.word import word_bytes
+
+        return word_bytes(report)
+    from rocline.app.render.page import page_html
+
+    return page_html(report).encode(errors="replace")
