@@ -10,7 +10,7 @@ from rocline.app.columns import Unsettled
 from rocline.app.large import Status
 from rocline.app.options import Outputs, Request
 from rocline.app.saving import require_writable, save
-from rocline.app.study import Study
+from rocline.app.study import Study, quietly
 from rocline.errors import InputError, option, refuse_unknown
 from rocline.io.reader import Source, open_source
 
@@ -48,11 +48,10 @@ def analyze(data: Any, **options: Any) -> Study:
 
 
 def analyze_and_save(
-    data: Any, options: dict[str, Any], name: str | None = None, status: Status | None = None
+    data: Any, options: dict[str, Any], name: str | None = None, status: Status = quietly
 ) -> Study:
     """`analyze`, for data of a given `name`. `status` hears of each stage."""
     refuse_unknown(options, Request.keywords() | Outputs.keywords())
-    status = status or (lambda stage, share: None)
     outputs = Outputs.of(**{key: v for key, v in options.items() if key in Outputs.keywords()})
     outputs.refuse_clashes()
     asked = {key: value for key, value in options.items() if key in Request.keywords()}

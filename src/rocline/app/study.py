@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import importlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -35,6 +36,10 @@ if TYPE_CHECKING:
 FeatureT = TypeVar("FeatureT", bound=Feature)
 
 
+def quietly(stage: str, share: float | None) -> None:
+    """The status that tells no one."""
+
+
 class Study(Tabular):
     """The result of `rocline.analyze`. It prints as the command's summary."""
 
@@ -44,7 +49,7 @@ class Study(Tabular):
         asked: Request,
         *,
         second: Source | None = None,
-        status: large.Status = lambda stage, share: None,
+        status: large.Status = quietly,
         earlier: Study | None = None,
     ) -> None:
         """`status` hears of each stage. `earlier` lends its rows, if it has read the same."""
@@ -67,6 +72,11 @@ class Study(Tabular):
             and count >= entry.least_scores
         ]
         self.features = [self._feature(entry) for entry in self._entries]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if "features" in vars(self):
+            raise dataclasses.FrozenInstanceError(f"cannot assign to {name!r} of a finished study")
+        super().__setattr__(name, value)
 
     @cached_property
     def data(self) -> Data:

@@ -14,13 +14,13 @@ from rocline.errors import InputError
 from rocline.inference import bounds, formulas, literature
 from rocline.inference.areas import Area, Auc, PartialArea
 from rocline.inference.design import Design, at_rows, row_amounts
+from rocline.inference.differences import Compared
 from rocline.inference.estimate import Estimate, to_level
 from rocline.inference.formulas import Formula
 from rocline.inference.influence import StepValues
 from rocline.inference.p_values import critical_z, normal_tail
 from rocline.inference.resampling import Bootstrap, Rng, refuse_unused, to_replicates
 from rocline.inference.variance import Spread, tied_cubes
-from rocline.inference.differences import Compared
 from rocline.methods import Method
 from rocline.phrasing import listed
 from rocline.ranking.counts import ROUNDING

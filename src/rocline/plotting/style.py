@@ -179,9 +179,7 @@ def _resize(figure: Figure, size: tuple[float, float]) -> None:
     with warnings.catch_warnings(action="ignore"):  # a layout that fails is refused below
         figure.draw_without_rendering()
     spare = np.subtract(size, figure.get_tightbbox().size).min()
-    if spare < -0.05 or min(
-        figure.axes[0].bbox.size
-    ) < figure.dpi / 2:
+    if spare < -0.05 or min(figure.axes[0].bbox.size) < figure.dpi / 2:
         raise InputError(
             f"The figure does not fit in {size[0]:g} by {size[1]:g} inches. Give a larger "
             f"{option('size')}, or shorter names with {option('legend')}."
