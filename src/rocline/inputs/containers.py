@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from rocline.errors import InputError
 from rocline.inputs.column import Column, ranks_among
+from rocline.inputs.dates import PANDAS_PERIOD, period_names
 from rocline.inputs.lists import Items, from_few_texts, from_objects
 
 
@@ -250,6 +251,9 @@ def _from_polars(series: Any, name: str) -> Column:
             series = series.cast(polars.Enum(series.drop_nulls().unique().cast(polars.String)))
         codes = series.to_physical().fill_null(0).to_numpy()
         return Column(codes, absent, series.dtype.categories.to_list(), dtype == polars.Enum)
+    if hasattr(dtype, "ext_name") and dtype.ext_name() == PANDAS_PERIOD:
+        codes, ordinals = _from_polars(series.ext.storage(), name).coded()
+        return Column(codes, absent, period_names(ordinals, dtype.ext_metadata()))
     if dtype.is_temporal():
         return _from_array(series.to_numpy(), name)
     too_wide = dtype.is_decimal() or dtype in (polars.Int128, polars.UInt128)
@@ -270,8 +274,12 @@ def _from_arrow(array: Any, name: str) -> Column:
                 ranks_among(order, next(filter(None, orders)), name)
             array = arrow.chunked_array([c for c in array.chunks if len(c)], array.type)
         array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
-    if getattr(array.type, "extension_name", "") == "pandas.period":
-        return _from_pandas(array.to_pandas(), name)
+    if (
+        getattr(getattr(array.type, "value_type", array.type), "extension_name", "")
+        == PANDAS_PERIOD
+    ):
+        periods = array.dictionary.take(array.indices) if hasattr(array, "indices") else array
+        return _from_pandas(periods.to_pandas(), name)
     if array.type in (arrow.string(), arrow.large_string(), arrow.string_view()):
         array = array.dictionary_encode()
     absent = array.is_null().to_numpy(zero_copy_only=False) if array.null_count else None

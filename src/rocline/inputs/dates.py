@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import datetime as dt
+import json
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -14,7 +15,22 @@ from numpy.typing import NDArray
 from rocline.errors import InputError, option
 from rocline.inputs.column import Column
 
+PANDAS_PERIOD = "pandas.period"  # the name of its extension type in Arrow
+
 _PERIOD_NAMES = {"month": "{0}-{1:02}", "quarter": "{0}-Q{2}", "year": "{0}"}
+_WEEK_ENDS = ("FRI", "SAT", "SUN", "MON", "TUE", "WED", "THU")
+# NumPy's name for each unit that pandas, now or formerly, calls otherwise.
+_UNITS = {
+    "A": "Y",
+    "W": "D",
+    "H": "h",
+    "T": "m",
+    "min": "m",
+    "S": "s",
+    "L": "ms",
+    "U": "us",
+    "N": "ns",
+}
 _YEARS = range(1900, 2101)
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([./-])(\d{1,2})\2(?:\d{4}|\d\d)(?![\d.])")
 # What the parser does not know, or would misread as a day: each pattern gives a year and a period.
@@ -49,6 +65,21 @@ def to_dates(names: Sequence[Any], title: str) -> Dates | None:
     if all(isinstance(moment, dt.date | np.datetime64) for moment in moments):
         return Dates(_as_array(moments))
     return None
+
+
+def period_names(ordinals: Sequence[int], description: str | bytes) -> list[str]:
+    """The periods that pandas stores in Arrow as numbers from 1970, such as "2024-01" for 648.
+
+    `description` is the metadata of that extension type. A week goes by its first day.
+    """
+    unit, _, anchor = json.loads(description)["freq"].lstrip("0123456789").partition("-")
+    if unit == "Q":
+        return [f"{1970 + ordinal // 4}Q{ordinal % 4 + 1}" for ordinal in ordinals]
+    if unit == "W":
+        ordinals = [7 * ordinal + _WEEK_ENDS.index(anchor) - 12 for ordinal in ordinals]
+    if unit == "B":
+        return [str(np.busday_offset("1970-01-01", ordinal)) for ordinal in ordinals]
+    return list(map(str, np.array(ordinals, np.int64).view(f"M8[{_UNITS.get(unit, unit)}]")))
 
 
 def in_periods(

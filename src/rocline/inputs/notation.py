@@ -22,6 +22,7 @@ _INFINITY = re.compile(r"([+-]?)(?:inf|infinity|\u221e)", re.IGNORECASE)
 _WRAPPED = re.compile(
     r"(?:tensor|tf\.Tensor|array|np\.\w+)\(\[*\s*([\w.+-]+)\s*\]*(?:, ?\w+=.*)?\)"
     r"|\[+\s*([\d.e+-]+|nan|True|False)\s*\]+"
+    r"|\*([01](?:\.\d+)?)"  # Weka marks the probability of the predicted class
 )
 _LONGEST = 1200  # the exact value of any float is shorter
 
@@ -69,7 +70,7 @@ def written(text: str) -> Written | None:
 def unwrapped(text: str) -> str:
     """The value within "tensor(0.76)" or "[0.76]"; any other text as it is."""
     match = _WRAPPED.fullmatch(text.strip())
-    return (match[1] or match[2]) if match else text
+    return (match[1] or match[2] or match[3]) if match else text
 
 
 def is_number(text: str) -> bool:

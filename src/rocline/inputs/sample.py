@@ -107,14 +107,13 @@ def plain_sample(y_true: Any, y_score: Any) -> Sample | None:
     return Sample(positive, Scores(y_score, None, "higher"), classes=ONE_AND_ZERO)
 
 
-def both_classes(rows: Rows, pos_label: Any = None) -> tuple[NDArray[np.bool_], Classes]:
+def both_classes(rows: Rows) -> tuple[NDArray[np.bool_], Classes]:
     """Split the column "y_true" by the rows' choice of labels, unless just one class remains."""
     rows.choice.require_seen(rows.seen)
     labels = rows.columns["y_true"]
     positive, classes = np.empty(0, np.bool_), Classes(None, None)
     if len(labels.values):
-        names = rows.choice.names if pos_label is None else (pos_label, None)
-        positive, classes = split_classes(labels, *names)
+        positive, classes = split_classes(labels, *rows.choice.names)
     require_both(classes, rows.n_dropped, rows.n_unused, sum(rows.other_labels.values()))
     return positive, classes
 

@@ -6,7 +6,7 @@ installed, which takes longer than reading a million rows.
 
 from __future__ import annotations
 
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from decimal import Decimal
 from typing import Any
 
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from rocline.errors import InputError
 from rocline.inputs.column import Column
 from rocline.inputs.containers import to_column
+from rocline.inputs.dates import PANDAS_PERIOD, period_names
 from rocline.io.grid import Coded, RawColumn, Stored, cells_of
 from rocline.io.labels import as_coded
 from rocline.io.spelling import text_of
@@ -46,6 +47,22 @@ def raw_column(cells: pa.Array, name: str) -> RawColumn:
                 return raw_column(cells.flatten(), name)
         return InputError(f"Column {name!r} has type {kind}, not one value in each row.")
     return list(cells.to_pylist())
+
+
+def with_period_names(cells: pa.Array, metadata: Mapping[bytes, bytes] | None = None) -> pa.Array:
+    """pandas periods as text, and any other array as it is.
+
+    Unless pandas is loaded, they come as integers, and only their field's `metadata` says more.
+    """
+    if getattr(cells.type, "extension_name", "") == PANDAS_PERIOD:
+        cells, description = cells.storage, cells.type.__arrow_ext_serialize__()
+    elif metadata and metadata.get(b"ARROW:extension:name") == PANDAS_PERIOD.encode():
+        description = metadata[b"ARROW:extension:metadata"]
+    else:
+        return cells
+    coded = cells.dictionary_encode()
+    names = period_names(coded.dictionary.to_pylist(), description)
+    return pa.DictionaryArray.from_arrays(coded.indices, pa.array(names, pa.string()))
 
 
 def shown_cells(cells: pa.Array) -> list[Any]:

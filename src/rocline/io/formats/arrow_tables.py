@@ -10,12 +10,18 @@ from typing import Any
 
 import pyarrow as pa
 
-from rocline.io.formats.arrow_columns import is_text, raw_column, shown_cells
+from rocline.io.formats.arrow_columns import is_text, raw_column, shown_cells, with_period_names
 from rocline.io.grid import FROM_ZERO, SAMPLE_ROWS, Block, Grid, Row, Wanted
 
 _SHORT_TABLE = 200_000
 
 Batches = Generator[Sequence[pa.Array], None, None]
+
+
+def columns_of(batch: pa.RecordBatch) -> list[pa.Array]:
+    """The columns of a batch, each of which then means the same without its field."""
+    fields = zip(batch.columns, batch.schema, strict=True)
+    return [with_period_names(cells, field.metadata) for cells, field in fields]
 
 
 class ArrowGrid(Grid):
@@ -82,7 +88,7 @@ class ArrowTable(ArrowGrid):
 
     def _batches(self, places: Sequence[int], size: int) -> Batches:
         for batch in self._table.select(list(places)).to_batches(size):
-            yield batch.columns
+            yield columns_of(batch)
 
     def _cells_at(self, place: int, rows: Sequence[int]) -> Sequence[Any]:
         column = self._table.column(place)
@@ -137,6 +143,9 @@ def _to_arrow(series: Any) -> pa.Array:
         return series.cast(pl.String).to_arrow()
     if series.dtype == pl.Object:
         return pa.array([None if cell is None else str(cell) for cell in series], pa.string())
+    if hasattr(series.dtype, "ext_name"):
+        table = series.to_frame().to_arrow()
+        return with_period_names(table.column(0).combine_chunks(), table.field(0).metadata)
     return series.to_arrow()
 
 
@@ -154,4 +163,4 @@ class DuckDBRelation(_Query):
         selected = self._relation.project(", ".join(f"#{place + 1}" for place in places))
         with selected.arrow(size) as reader:
             for batch in reader:
-                yield batch.columns
+                yield columns_of(batch)

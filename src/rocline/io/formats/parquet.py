@@ -11,7 +11,7 @@ from pyarrow.parquet import ParquetFile
 
 from rocline.errors import InputError, option
 from rocline.io.content import Content
-from rocline.io.formats.arrow_tables import ArrowGrid, Batches
+from rocline.io.formats.arrow_tables import ArrowGrid, Batches, columns_of
 from rocline.io.grid import SAMPLE_ROWS, Block, Wanted
 
 # With a buffer, pages are read as they are needed, however large a row group is.
@@ -51,7 +51,7 @@ class Parquet(ArrowGrid):
         names = [self.names[place] for place in places]
         with self._opened() as file:
             for batch in file.iter_batches(size, columns=names):
-                yield [batch.column(name) for name in names]
+                yield columns_of(batch.select(names))
 
     def _cells_at(self, place: int, rows: Sequence[int]) -> Sequence[Any]:
         cells: list[Any] = []

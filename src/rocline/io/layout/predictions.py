@@ -110,7 +110,7 @@ def with_predicted(source: Source, layout: Layout, free: Sequence[str]) -> Layou
             if is_known or not _are_apart(ranges):
                 raise InputError(
                     f"{score!r} looks like {meaning}, which is no score of the positive class. To "
-                    f"convert it, make it the only score and add {option('predicted', repr(name))}. "
+                    f"convert it, name it alone and add {option('predicted', repr(name))}. "
                     f"If it is an ordinary score, add {option('predicted', repr('none'))}."
                 )
     return layout
