@@ -18,7 +18,7 @@ from rocline.analyses.classes.class_scores import (
 )
 from rocline.analyses.groups.breakdown import auc_limits, reasons, undefined_notes
 from rocline.errors import InputError, option
-from rocline.inference import literature
+from rocline.inference import literature, screening
 from rocline.inference.estimate import to_level
 from rocline.inference.formulas import Formula, formula_method, to_formula
 from rocline.inference.p_values import Alternative, normal_p, p_notes, to_alternative
@@ -43,14 +43,13 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float64]
 
 _SHOWN = 10
-_TEST = Method(
-    "Mann-Whitney",
-    "the test of Mann and Whitney (1947), with Benjamini and Hochberg's (1995) adjustment",
-    literature.MANN_WHITNEY,
+_WALD = Method(
+    "Wald",
+    "the z test on the weighted variance of DeLong et al. (1988); q-values are Benjamini and "
+    "Hochberg's (1995)",
+    literature.DELONG,
     literature.BENJAMINI,
 )
-# As for a chi-square test, fewer cases than this make the normal approximation unreliable.
-_FEW_EXPECTED = 5
 
 
 def markers(
@@ -66,13 +65,35 @@ def markers(
     method: Formula | None = None,
     **options: Unpack[RowOptions],
 ) -> Markers:
-    """A table with a row per column of `y_scores`: a matrix, sparse matrix, frame or mapping.
+    """Screen many markers: a row for each, with its AUC, interval, p-value and q-value.
 
-    `p_value` is that of the Mann-Whitney test, and `q_value` is Benjamini and Hochberg's
-    adjustment of it. With `missing="drop"`, a missing score is left out of its own marker only.
+    `p_value` is that of the Mann-Whitney test, which is exact or nearly so with a small class or
+    sparse scores. `q_value` adjusts it for the false discovery rate.
 
-    >>> markers([1, 1, 0, 0], {"a": [4, 3, 2, 1], "b": [1, 3, 2, 4]}).auc.tolist()
-    [1.0, 0.25]
+    Args:
+        y_true: Two classes, as in `roc`.
+        y_scores: A matrix, sparse matrix, frame or mapping, with a column per marker.
+        pos_label: The positive class; it and the next three are as in `roc`.
+        neg_label: The negative class, where there are other labels to leave out.
+        against_rest: Set the named class against all other labels.
+        ignore_label: Labels to leave out.
+        alternative: "two-sided", or "greater" or "less" for AUCs on one side of 0.5.
+        level: The confidence level of the intervals.
+        method: The intervals' formula, as in `Roc.auc_interval`. With sampling weights, any but
+            the default also takes the p-values from DeLong's variance.
+        **options: `direction`, `sample_weight`, `frequency` and `missing`, as in `roc`. With
+            `missing="drop"`, a missing score is left out of its own marker only.
+
+    Returns:
+        `Markers`, a table with `top()` and `plot()`.
+
+    Examples:
+        >>> markers([1, 1, 0, 0], {"a": [4, 3, 2, 1], "b": [1, 3, 2, 4]}).auc.tolist()
+        [1.0, 0.25]
+
+    References:
+        Mann and Whitney (1947), Ann Math Stat 18:50-60.
+        Benjamini and Hochberg (1995), J R Stat Soc B 57:289-300.
     """
     level, alternative = to_level(level), to_alternative(alternative)
     require_aligned({"y_true": y_true} | members(y_scores, "y_scores"), options)
@@ -87,27 +108,38 @@ def markers(
 
     formula = to_formula(method, weighted := rows.weight is not None)
     step = max(threads.BLOCK_ROWS // size, 1)
+
+    def measure(start: int) -> tuple[NDArray[Any], ...]:
+        curves, *gaps = _curves(matrix, slice(start, start + step), rows, positive, options)
+        tests = screening.first_p_values(curves, alternative, weighted)
+        return curves.auc, *tests, *gaps, curves.cases, curves.squares, curves.scatter()
+
     batches = threads.map_threads(
-        lambda start: _measure(matrix, slice(start, start + step), rows, positive, options),
-        range(0, count, step),
-        threads.thread_count(size * count),
+        measure, range(0, count, step), threads.thread_count(size * count)
     )
-    auc, rank_variance, n_missing, first_missing, cases, squares, scatter = (
+    auc, p_value, rough, n_missing, first_missing, cases, squares, scatter = (
         np.concatenate(parts, axis=-1) for parts in zip(*batches, strict=True)
     )
     notes = rows.notes + _missing_notes(names, n_missing, first_missing, options)
     low, high = auc_limits(auc, scatter, cases, squares, level, formula)
-    p_value = _mann_whitney(auc, rank_variance, cases, squares, alternative)
+    places = np.flatnonzero(rough)
+    for place in places[p_value[places].argsort(kind="stable")[: screening.MOST_EXACT]].tolist():
+        curve = _curves(matrix, slice(place, place + 1), rows, positive, options)[0]
+        p_value[place] = screening.exact_p(curve, alternative) or p_value[place]
+    test_method = screening.screening_method(weighted)
+    if weighted and formula != "wilson":
+        p_value, test_method = _wald_p(auc, scatter, cases, alternative), _WALD
     n_pos, n_neg = cases.astype(np.int64)
     columns = {"marker": names, "n_pos": n_pos, "n_neg": n_neg, "auc": auc, "low": low}
-    columns |= {"high": high, "p_value": p_value, "q_value": _false_discovery(p_value)}
-    notes += undefined_notes(cases, "marker") + _sparse_notes(rank_variance, cases)
+    columns |= {"high": high, "p_value": p_value, "q_value": screening.false_discovery(p_value)}
+    notes += undefined_notes(cases, "marker")
     notes += p_notes(float(np.fmin.reduce(p_value)))
     return Markers(
         columns | {"reason": reasons(cases)},
         notes,
         level,
         method=formula_method(formula, weighted=weighted),
+        test_method=test_method,
     )
 
 
@@ -117,7 +149,7 @@ class Markers(Table):
 
     level: float = 0.95
     method: Method = field(kw_only=True)  # of the intervals
-    test_method: Method = _TEST
+    test_method: Method = field(kw_only=True)
 
     @property
     def table(self) -> Table:
@@ -152,14 +184,15 @@ class Markers(Table):
         yield auc_section(
             "Scores, by p-value", "Score", lambda row: str(table["marker"][row]), table, self.level
         ).saying(
-            "p is from the Mann-Whitney test; q adjusts it for the false discovery rate.",
+            f"p is from the {self.test_method} test; q adjusts it for the false discovery rate.",
             f"Of {counted(len(self), 'score')}, {found:,} are found at a rate of 5%.",
         )
 
 
-def _measure(
+def _curves(
     matrix: Matrix, which: slice, rows: Rows, positive: NDArray[np.bool_], options: RowOptions
-) -> tuple[NDArray[Any], ...]:
+) -> tuple[Curves, NDArray[np.intp], NDArray[np.intp]]:
+    """Some markers' curves, how many scores each lacks, and the first such row."""
     scores = matrix.columns(which)
     gaps = matrix.gaps(scores, which)
     frequency = rows.frequency
@@ -175,8 +208,7 @@ def _measure(
         scores = scores.compress(rows.kept, axis=1)
     direction = checked_direction(options)
     curves = Curves(matrix_segments(scores, positive, direction, rows.weight, frequency))
-    sides = (curves.cases, curves.squares, curves.scatter())
-    return curves.auc, curves.rank_variance(), n_missing, first_missing, *sides
+    return curves, n_missing, first_missing
 
 
 def _missing_notes(
@@ -195,37 +227,8 @@ def _missing_notes(
     )
 
 
-def _mann_whitney(
-    auc: Floats, rank_variance: Floats, cases: Floats, squares: Floats, alternative: Alternative
-) -> Floats:
-    """P-values by the normal approximation, corrected for ties and for continuity."""
-    total, lead = cases.sum(axis=0), auc - 0.5
+def _wald_p(auc: Floats, scatter: Floats, cases: Floats, alternative: Alternative) -> Floats:
     with np.errstate(divide="ignore", invalid="ignore"):
-        half_step = 0.5 / cases.prod(axis=0)
-        if alternative == "two-sided":
-            lead = np.maximum(np.abs(lead) - half_step, 0)
-        else:
-            lead += half_step if alternative == "less" else -half_step
-        z = lead / np.sqrt(rank_variance * squares.sum(axis=0) * total / (total - 1))
-    # A constant marker gives this result under every permutation.
-    return np.where(rank_variance < ROUNDING_VARIANCE, 1.0, normal_p(z, alternative))
-
-
-def _false_discovery(p_values: Floats) -> Floats:
-    """Benjamini and Hochberg's adjustment. SciPy's takes a second to import, and refuses NaN."""
-    count = np.count_nonzero(~np.isnan(p_values))
-    falling = np.argsort(p_values)[:count][::-1]
-    adjusted = np.full(len(p_values), np.nan)
-    adjusted[falling] = np.minimum.accumulate(p_values[falling] * count / np.arange(count, 0, -1))
-    return adjusted
-
-
-def _sparse_notes(rank_variance: Floats, cases: Floats) -> tuple[str, ...]:
-    # If one value has the share s of the cases, the variance of the ranks is (1 - s**3) / 12.
-    others = 1 - np.cbrt(1 - 12 * rank_variance)
-    sparse = (others < 0.25) & (others > 1e-12) & (others * cases.min(axis=0) < _FEW_EXPECTED)
-    note = (
-        f"In {counted(np.count_nonzero(sparse), 'marker')}, nearly all cases share one value, so "
-        "the p-value rests on a few cases and may be too small."
-    )
-    return (note,) if sparse.any() else ()
+        variance = (scatter * cases / (cases - 1)).sum(axis=0)
+        z = np.where(variance > ROUNDING_VARIANCE, (auc - 0.5) / np.sqrt(variance), np.nan)
+    return normal_p(z, alternative)

@@ -53,8 +53,11 @@ class Measured:
 
     @cached_property
     def tied(self) -> float:
-        """The sum of the cubes of each distinct score's share of the cases, or of their weight."""
-        return tied_cubes(self.design.counts.tp, self.design.counts.fp)
+        """The sum of the cubes of each distinct score's share of the cases."""
+        counts, (n_pos, n_neg) = self.design.counts, self.design.n_cases
+        if counts.exact:
+            return tied_cubes(counts.tp, counts.fp)
+        return tied_cubes(counts.tpr * n_pos, counts.fpr * n_neg)
 
     @property
     def compared(self) -> Compared:

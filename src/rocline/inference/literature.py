@@ -83,6 +83,10 @@ SATTERTHWAITE = (
     "Satterthwaite FE (1946). An approximate distribution of estimates of variance components. "
     "Biometrics Bull 2:110-114."
 )
+SKOVGAARD = (
+    "Skovgaard IM (1987). Saddlepoint expansions for conditional distributions. J Appl Probab "
+    "24:875-887."
+)
 WALLACE = (
     "Wallace DL (1959). Bounds on normal approximations to Student's and the chi-square "
     "distributions. Ann Math Stat 30:1121-1130."

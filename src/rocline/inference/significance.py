@@ -1,10 +1,13 @@
-"""Test an AUC against a stated value. Each test rejects what its method's interval excludes."""
+"""Test an AUC against a stated value. A formula's test rejects what its interval excludes."""
 
 from __future__ import annotations
 
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
+from rocline.inference import mann_whitney
 from rocline.inference.bounds import Share, newcombe_size
 from rocline.inference.formulas import Formula, to_formula
 from rocline.inference.intervals import Measured
@@ -38,6 +41,9 @@ class AucTest(OneLine):
 def auc_test(measured: Measured, null: float, alternative: str, method: Formula | None) -> AucTest:
     """The test of `null` against `alternative`."""
     null, side = to_rate(null, "null", ends=False), to_alternative(alternative)
+    design = measured.design
+    if method is None and null == 0.5 and design.simple and design.counts.scores is not None:
+        return _rank_test(measured, side)
     auc, se = measured.value, math.sqrt(measured.variance)
     name = measured.method(to_formula(method))
     notes: tuple[str, ...] = ()
@@ -60,6 +66,21 @@ def default_test(share: Share, null: float, alternative: str, name: Method) -> A
     """The test that goes with the default interval, whose method is `name`."""
     null = to_rate(null, "null", ends=False)
     return _by_z(share.value, null, to_alternative(alternative), float(share.z_against(null)), name)
+
+
+def _rank_test(measured: Measured, side: Alternative) -> AucTest:
+    (n_pos, n_neg), counts = measured.design.n_cases, measured.design.counts
+    auc, tied, size = measured.value, measured.tied, n_pos + n_neg
+    if len(counts.tp) == 2:  # a constant score gives this result under every permutation
+        return AucTest(auc, 0.5, side, 0.0, 1.0, mann_whitney.EXACT)
+    variance = max(1 - tied, 1 / size) * size / (size - 1) * size / (12 * n_pos * n_neg)
+    z = float(mann_whitney.deviate(auc, variance, n_pos * n_neg, side))
+    if not mann_whitney.is_rough(float(n_pos), float(n_neg), tied):
+        return _by_z(auc, 0.5, side, z, mann_whitney.NORMAL)
+    has_ties = tied * size * size > 1 + 3 / size
+    totals = np.rint(counts.tpr * n_pos + counts.fpr * n_neg) if has_ties else None
+    p_value, method = mann_whitney.rough_p(auc, n_pos, n_neg, totals, side)
+    return AucTest(auc, 0.5, side, z, p_value, method, p_notes(p_value))
 
 
 def _by_z(

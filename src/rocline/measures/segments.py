@@ -32,7 +32,7 @@ class Curves:
         self._steps = None if rows.is_new.all() else np.flatnonzero(rows.is_new)
         self._starts = rows.starts if self._steps is None else self._steps.searchsorted(rows.starts)
         self._sides = self.pos, self.neg = self._side(rows.positive), self._side(~rows.positive)
-        self._lengths = np.diff(self._starts, append=len(self.pos.step))
+        self.lengths = np.diff(self._starts, append=len(self.pos.step))
         self._tp, self._fp = self._midway(self.pos), self._midway(self.neg)
 
     @cached_property
@@ -135,4 +135,4 @@ class Curves:
         return np.add.reduceat(steps, self._starts)
 
     def _each(self, per_curve: Floats) -> Floats:
-        return per_curve.repeat(self._lengths)
+        return per_curve.repeat(self.lengths)
