@@ -33,7 +33,9 @@ def cutoff_cell(cell, runs, rng):
 def run(effort):
     """The flattery of a chosen cutoff, in points of sensitivity and specificity."""
     small = Design("30+30", 30, 30)
-    cells = [(design, None) for design in (small, *DESIGNS[1:6])] + [(small, 0.9)]
+    cells = [(design, None) for design in (small, *DESIGNS[1:6])]
+    cells += [(Design("5+500", 5, 500), None), (small, 0.9), (Design("50+50", 50, 50), 0.99)]
+    cells += [(Design("5+500", 5, 500), 0.95), (Design("500+10", 500, 10), 0.9)]
     rows = [
         [
             design.name + (f", specificity at least {least}" if least else ""),

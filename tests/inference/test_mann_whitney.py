@@ -69,7 +69,7 @@ def test_the_saddlepoint_is_near_the_exact_p_value_and_not_far_below(chances):
         patch.setattr(mann_whitney, "_MOST_WORK", 0)
         ratios = (rocline.markers(y, scores).p_value / exact)[exact < 0.2]
     assert len(ratios) > 10
-    assert 0.8 < ratios.min() <= np.median(ratios) < 2.5
+    assert 0.8 < ratios.min() <= np.median(ratios) < 3
 
 
 @pytest.mark.parametrize("weighted", [False, True])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
@@ -37,6 +38,10 @@ class Area:
     def informative(self) -> tuple[float, float]:
         """The part of the positives, and of the negatives, that bears on the metric."""
         return 1.0, 1.0
+
+    def flattery(self, value: float, size_pos: float) -> float:
+        """How far a sample's metric tends to lie above the truth."""
+        return 0.0
 
     def value(self, counts: Counts) -> float:
         raise NotImplementedError
@@ -149,6 +154,10 @@ class AveragePrecision(Area):
 
     def value(self, counts: Counts) -> float:
         return precision.average_precision(counts)
+
+    def flattery(self, value: float, size_pos: float) -> float:
+        # The i-th positive counts itself, which lifts its precision p by about p (1 - p) / i.
+        return value * (1 - value) * min(1.5 * (1 + math.log(size_pos)) / size_pos, 1.0)
 
     def influence(self, counts: Counts, value: float) -> StepValues:
         pos, neg = zip(*self._by_block(counts, value, lambda values, _: values), strict=True)

@@ -100,7 +100,14 @@ def formula_method(
     variance = variance_method(auc=auc, weighted=weighted, clustered=clustered)
     if formula == "wilson":
         smaller = "the size of the smaller class, of which only the share in range counts" * partial
-        return wilson_method(variance, smaller, weighted=weighted, clustered=clustered)
+        method = wilson_method(variance, smaller, weighted=weighted, clustered=clustered)
+        if auc or partial:
+            return method
+        lowered = (
+            "; for the lower limit, A was first lowered for its bias by "
+            "A(1 - A) min(1, 1.5 (1 + ln m) / m), for m independent positives"
+        )
+        return Method(method, method.wording + lowered, *method.references, published=False)
     return published_method(formula, variance)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
@@ -75,8 +76,8 @@ class Measured:
         """How the interval of that formula is found. One that does not hold here is refused."""
         design, whole = self.design, isinstance(self.area, Auc)
         formulas.to_formula(formula, not whole or not design.simple)
-        partial = isinstance(self.area, PartialArea)
-        return formulas.formula_method(formula, auc=whole, partial=partial, **design.sampling)
+        kind = {"partial": isinstance(self.area, PartialArea), "auc": whole}
+        return formulas.formula_method(formula, **kind, **design.sampling)
 
     def interval(
         self,
@@ -109,7 +110,10 @@ class Measured:
         method, design = self.method(formula), self.design
         if formula == "wilson":
             notes = (formulas.zero_variance_note(formula),) * (not self.variance)
-            return self.share.estimate(level, method, notes)
+            found = self.share.estimate(level, method, notes)
+            lowered = self.value - self.area.flattery(self.value, design.units[0])
+            low = self.share._replace(value=lowered).limit(-critical_z(level))
+            return dataclasses.replace(found, low=float(low))
         spread = Spread(self.value, self.variance, *design.sizes)
         return formulas.formula_estimate(formula, spread, level, method, design.notes)
 

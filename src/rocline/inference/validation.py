@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -82,11 +83,18 @@ def validate(
     in_bag, hits, left_out = trials[:, 2:4], trials[:, 4:6], trials[:, 6:]
     optimism = _IN_BAG * (in_bag.mean(axis=0) - hits.sum(axis=0) / left_out.sum(axis=0))
 
+    method = _method(bootstrap.method("out-of-bag", replicates))
     confusion = Confusion(design, point)
     apparent = confusion.intervals(level, criterion.prevalence)
     rates = np.array([apparent[name].value for name in ("sensitivity", "specificity")])
     sensitivity, specificity = np.clip(rates - optimism, 0.0, 1.0).tolist()
     corrected = confusion.intervals(level, criterion.prevalence, (sensitivity, specificity))
+
+    # The correction is a mean. A sample that happened not to flatter must be covered as well.
+    for name in corrected.keys() & apparent.keys():
+        both = corrected[name], apparent[name]
+        ends = {"low": min(each.low for each in both), "high": max(each.high for each in both)}
+        corrected[name] = dataclasses.replace(corrected[name], **ends, method=method)  # type: ignore[arg-type]
 
     tail = (1 - level) / 2
     strict = min(int(np.quantile(chosen, tail, method="lower")), point)
@@ -103,7 +111,7 @@ def validate(
         corrected=Estimates(corrected),
         level=level,
         replicates=replicates,
-        method=_method(bootstrap.method("out-of-bag", replicates)),
+        method=method,
         notes=(failed,) * bool(n_failed) + design.notes,
     )
 
@@ -113,8 +121,8 @@ def _method(drawn: Method) -> Method:
         drawn,
         f"choosing the cutoff again in {drawn.wording}, and lowering sensitivity and specificity "
         "each by 0.632 times the gap between its mean on the cases drawn and on those left out, a "
-        "weight taken from Efron (1983); the threshold's interval spans the percentiles of the "
-        "chosen thresholds",
+        "weight taken from Efron (1983); each corrected interval spans those around the apparent "
+        "and the lowered rates, and the threshold's spans the percentiles of the chosen thresholds",
         *drawn.references,
         literature.EFRON_1983,
         published=False,
