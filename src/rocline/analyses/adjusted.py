@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack
 
 import numpy as np
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 Model = Literal["linear", "strata"]
 
 _REPLICATES = 500
+_REFUSAL = "This method would ignore that the adjustment was estimated. Use auc_interval()."
 _JANES = (
     "Janes H, Pepe MS (2009). Adjusting for covariate effects on classification accuracy using the "
     "covariate-adjusted receiver operating characteristic curve. Biometrika 96:371-382."
@@ -65,7 +66,7 @@ class AdjustedRoc(Roc):
     pooled: Roc
     details: Table  # the model's coefficients, or each stratum's AUC
     level: float
-    _spread: Spread = field(repr=False)
+    _spread: Spread
     _method: Method
     _formula: Formula
 
@@ -129,12 +130,6 @@ class AdjustedRoc(Roc):
     def _pooled_interval(self) -> Estimate:
         return self.pooled.auc_interval(self.level, method=self._formula)
 
-    @property
-    def _design(self) -> Any:
-        raise InputError(
-            "This method would ignore that the adjustment was estimated. Use auc_interval()."
-        )
-
 
 def adjusted(
     y_true: Any,
@@ -192,7 +187,7 @@ def adjusted(
     else:
         found = _by_line(sample, given, to_replicates(replicates, _REPLICATES), rng)
     return AdjustedRoc(
-        found.counts,
+        replace(found.counts, refusal=_REFUSAL),
         sample.classes,
         sample.notes + found.notes,
         covariates=tuple(given.columns),
@@ -249,8 +244,7 @@ def _by_line(sample: Sample, covariates: Covariates, replicates: int, rng: Rng) 
     values, positive = sample.scores.values, sample.positive
     if sample.scores.levels is not None or not np.isfinite(values).all():
         raise InputError(
-            "A linear model needs scores that are finite numbers. For ratings, use "
-            f"{option('model', repr('strata'))}."
+            "A linear model needs scores that are finite numbers. Adjust ratings by strata."
         )
     terms, notes = covariates.terms(positive)
     line = LinearModel(np.array([*terms.values()]), values.astype(np.float64), positive)

@@ -33,4 +33,5 @@ def pairs_section(title: str, pairs: Sequence[tuple[str, Pair]]) -> Section:
     ]
     first = pairs[0][1]
     head = ("", "Difference", ci_title(first.level), "SE", "p", "Holm p")
-    return Section(title, head, rows).saying(first.claim, f"Method: {first.method}.")
+    methods = "; ".join(dict.fromkeys(pair.method for _, pair in pairs))
+    return Section(title, head, rows).saying(first.claim, f"Method: {methods}.")

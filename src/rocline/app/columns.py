@@ -11,6 +11,7 @@ from rocline.errors import InputError, option
 from rocline.io.layout.cases import class_scores
 from rocline.io.layout.choice import choose_layout
 from rocline.io.layout.parts import PARTS, Layout, UnclearLayout
+from rocline.io.layout.summaries import describe_columns
 from rocline.io.reader import Source
 from rocline.phrasing import listed
 
@@ -45,8 +46,7 @@ def settle(source: Source, asked: Request) -> Settled:
     elif selected[-1] in CLASSES:
         settled = _for_classes(source, request)
     else:
-        scores = tuple(dict.fromkeys((*request.scores, *request.lower)))
-        settled = Settled(dataclasses.replace(request, scores=scores), selected[-1])
+        settled = _for_study(source, request, selected[-1])
     settled = settled._replace(request=_with_own_rules(source, settled.request, request.scores))
     _refuse_misfits(settled.request, settled.shape)
     return settled
@@ -172,10 +172,7 @@ def _for_classes(source: Source, request: Request) -> Settled:
     if request.classes and len(request.classes) != len(request.scores):
         raise InputError(f"Give one {option('classes')} for each {option('scores')}, in order.")
     if (label := request.label) is None:
-        columns = listed(source.columns, 40)
-        raise InputError(
-            f"Name the column of true classes with {option('label')}. The columns are {columns}."
-        )
+        raise _label_needed(source)
     request = dataclasses.replace(request, multiclass=True)
     if request.scores and not request.all_scores:
         return Settled(request, "multiclass")
@@ -189,6 +186,37 @@ def _for_classes(source: Source, request: Request) -> Settled:
         )
     request = dataclasses.replace(request, scores=tuple(scores), all_scores=False)
     return Settled(request, "multiclass", (f"Used {listed(scores)} as the scores.",))
+
+
+def _for_study(source: Source, request: Request, shape: str) -> Settled:
+    """With follow-up or readers, the scores are those named, or else every other number."""
+    if shape == "survival" and request.event is None:
+        request = dataclasses.replace(request, event=request.label, label=None)
+    if shape == "readers" and request.label is None:
+        raise _label_needed(source)
+    scores, notes = [*dict.fromkeys((*request.scores, *request.lower))], []
+    if request.all_scores or not request.scores:
+        taken = {request.label, *_reserved(request)}
+        numeric = (
+            c for c in describe_columns(source) if c.kind == "number" and not c.is_identifier
+        )
+        scores = [*dict.fromkeys((*(c.name for c in numeric if c.name not in taken), *scores))]
+        # Any other number would pass for a reader or a modality, and change every result.
+        if not scores or (shape == "readers" and len(scores) > 1 and not request.all_scores):
+            raise InputError(
+                f"Name each column of scores with {option('scores')}, or take all numbers with "
+                f"{option('all_scores', 'True')}. The columns are {listed(source.columns, 40)}."
+            )
+        notes.append(f"Used {listed(scores)} as the scores.")
+    request = dataclasses.replace(request, scores=tuple(scores), all_scores=False)
+    return Settled(request, shape, tuple(notes))
+
+
+def _label_needed(source: Source) -> InputError:
+    columns = listed(source.columns, 40)
+    return InputError(
+        f"Name the column of true classes with {option('label')}. The columns are {columns}."
+    )
 
 
 def _refuse_misfits(request: Request, shape: str) -> None:

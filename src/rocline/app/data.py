@@ -27,7 +27,7 @@ from rocline.io.source import Cells, Progress
 from rocline.phrasing import counted, listed
 
 # A gap in one of these columns does not take its row out of every curve.
-_OWN_ROWS = ("scores", "lower", "base", "by", "fold", "calibration_by")
+_OWN_ROWS = ("scores", "lower", "base", "by", "fold", "calibration_by", "covariates", "strata")
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,12 +33,16 @@ SHAPES = {
     "multiclass": "a multiclass analysis",
     "multilabel": "a multilabel analysis",
     "markers": "more scores than are described one by one",
+    "survival": "an analysis with follow-up time",
+    "readers": "a reader study",
 }
 CLASSES = frozenset({"multiclass", "multilabel"})
+STUDIES = frozenset({"survival", "readers"})
 SCORED = frozenset(SHAPES) - {"points"}
 WITH_CURVES = TWO_CLASSES | CLASSES | {"markers"}
 _ANY_CURVE = WITH_CURVES | {"points"}
 _ROWS = SCORED - {"grades"}
+_LABELLED = _ROWS - CLASSES - {"survival"}
 PICTURE_FORMATS = ("png", "svg", "pdf", "tiff", "tif", "eps")
 
 NO_COLUMN = "none"  # as the predicted class, it says that the score is an ordinary one
@@ -46,7 +50,10 @@ NO_COLUMN = "none"  # as the predicted class, it says that the score is an ordin
 _LIMITS = ("min_specificity", "min_sensitivity")
 _OPTIMA = ("cutoff", "min_precision", "beta", "cost_fp", "cost_fn")
 RULE_OPTIONS = (*_LIMITS, *_OPTIMA)
-_RULE: Any = {"shapes": _ANY_CURVE, "per_score": True, "in_pieces": True}
+_RULE: Any = {"shapes": _ANY_CURVE | {"survival"}, "per_score": True, "in_pieces": True}
+_ADJUSTING: Any = {"shapes": {"cases"}, "excludes": ("weight", "frequency", "cluster")}
+_SURVIVAL: Any = {"shapes": {"survival"}, "selects": "survival"}
+_READERS: Any = {"shapes": {"readers"}, "selects": "readers"}
 
 
 class OwnSetting(NamedTuple):
@@ -84,17 +91,17 @@ class Request(Declared):
     _cases: None = heading("A row per case")
     label: str | None = column(
         "Label", "The true class of each row.", "labels",
-        shapes=_ROWS - {"multilabel"}, in_pieces=True)
+        shapes=_ROWS - {"multilabel", "survival"}, in_pieces=True)
     positive: tuple[str, ...] = words(
         "Positive class",
         "The positive class, unless the labels are 0/1, yes/no or the like. Repeatable.",
         many=True, aliases=("pos_label",), shapes=_ROWS - CLASSES, in_pieces=True)
     negative: tuple[str, ...] = words(
         "Negative class", "The negative class; rows of other labels are left out. Repeatable.",
-        many=True, aliases=("neg_label",), shapes=_ROWS - CLASSES, in_pieces=True)
+        many=True, aliases=("neg_label",), shapes=_LABELLED, in_pieces=True)
     against_rest: bool = switch(
         "Against all others", "Set the one named class against all other labels.",
-        shapes=_ROWS - CLASSES, in_pieces=True)
+        shapes=_LABELLED, in_pieces=True)
     scores: tuple[str, ...] = column(
         "Scores", "A score or marker. Repeat it to compare.", "numbers",
         many=True, flag="score", shapes=SCORED, in_pieces=True)
@@ -103,26 +110,26 @@ class Request(Declared):
         shapes=SCORED - {"multilabel"}, on_page=False)
     predicted: str | None = column(
         "Predicted class", "The predicted class, where the score is the confidence in it; or none.",
-        "labels", shapes=_ROWS - CLASSES - {"markers"})
+        "labels", shapes={"cases"})
     direction: Literal["higher", "lower"] = choice(
         "Direction", "Which scores mean positive: higher (the default) or lower.",
         ("higher", "lower"), default="higher", shapes=SCORED, in_pieces=True)
     lower: tuple[str, ...] = column(
         "Lower means positive", "A score whose low values mean positive. Repeatable.", "numbers",
-        many=True, in_pieces=True)
+        many=True, shapes=TWO_CLASSES | {"survival"}, in_pieces=True)
     order: tuple[str, ...] = words(
         "Order of ratings",
         "Text ratings from lowest score to highest: AAA,AA,A,B. One list per scale.",
-        many=True, metavar="LIST", in_pieces=True)
+        many=True, metavar="LIST", shapes=TWO_CLASSES | STUDIES, in_pieces=True)
     weight: str | None = column(
         "Sampling weights", "Sampling weights.", "weights",
-        aliases=("sample_weight",), shapes=_ROWS, in_pieces=True)
+        aliases=("sample_weight",), shapes=_ROWS - {"readers"}, in_pieces=True)
     frequency: str | None = column(
         "Cases per row", "How many cases each row stands for.", "counts",
-        shapes=_ROWS, in_pieces=True)
+        shapes=_ROWS - {"readers"}, in_pieces=True)
     cluster: str | None = column(
         "Clusters", "The person or unit, where several rows share one.", "labels",
-        shapes={"cases"}, excludes=("by", "fold"))
+        shapes=STUDIES | {"cases"}, excludes=("by", "fold"))
     complete_cases: bool = switch(
         "Complete cases", "Use only the rows that have every score, throughout.",
         shapes={"cases", "markers"})
@@ -179,7 +186,8 @@ class Request(Declared):
     cost_fn: float | None = number("Cost of a miss", "The cost of a miss. Default: 1.", **_RULE)
     thresholds: tuple[str, ...] = words(
         "Threshold", "A given threshold.", many=True, flag="threshold", metavar="X",
-        shapes=WITH_CURVES - {"markers"}, per_score=True, excludes=(*RULE_OPTIONS, "guarantee"))
+        shapes=WITH_CURVES - {"markers"} | {"survival"}, per_score=True,
+        excludes=(*RULE_OPTIONS, "guarantee"))
     guarantee: float | None = rate(
         "Guarantee", "Meet the minimum on new data, with this confidence.",
         aliases=("confidence",), shapes=WITH_CURVES, per_score=True, needs=_LIMITS,
@@ -188,7 +196,7 @@ class Request(Declared):
     _use: None = heading("The cutoff in use")
     prevalence: float | None = rate(
         "Prevalence", "The share of positives in real use, for PPV and costs.",
-        shapes=_ANY_CURVE, in_pieces=True)
+        shapes=_ANY_CURVE | {"survival"}, in_pieces=True)
     apply_to: str | None = words(
         "Second file", "Check the cutoff on a second file with the same columns.",
         metavar="FILE", shapes=TWO_CLASSES | {"markers"}, on_page=False)
@@ -209,16 +217,26 @@ class Request(Declared):
     alternative: Literal["two-sided", "greater", "less"] = choice(
         "Side of the tests", "two-sided (the default), greater or less.",
         ("two-sided", "greater", "less"),
-        default="two-sided", shapes=TWO_CLASSES | {"markers"}, in_pieces=True)
+        default="two-sided", shapes=TWO_CLASSES | STUDIES | {"markers"}, in_pieces=True)
+    reference: str | None = words(
+        "Reference", "The score, or modality, that the others are compared with.",
+        metavar="NAME", shapes=STUDIES)
+    margin: float | None = rate(
+        "Margin", "How much worse than the reference still counts as no worse.", shapes=STUDIES)
+    published: bool = switch(
+        "Published methods", "Use only published intervals and tests, as other programs do.",
+        shapes=STUDIES)
     unpaired: bool = switch(
         "Separate samples", "Compare scores, or --by groups, as separate samples of cases.")
     bootstrap: bool = switch(
         "Bootstrap", "Resample even a large file, and compare average precision too.",
         shapes=WITH_CURVES)
     replicates: int | None = whole(
-        "Replicates", "Bootstrap replicates. Default: 2000, or 500 for a cutoff.", shapes=SCORED)
+        "Replicates", "Bootstrap replicates. Default: 2000, or 500 for a cutoff.",
+        shapes=SCORED - STUDIES)
     seed: int = whole(
-        "Seed", "The bootstrap's seed. Default: 0.", default=0, aliases=("rng",), shapes=SCORED)
+        "Seed", "The bootstrap's seed. Default: 0.", default=0, aliases=("rng",),
+        shapes=SCORED - STUDIES)
 
     _more: None = heading("More about each curve")
     partial_fpr: tuple[float, float] | None = rate(
@@ -269,6 +287,46 @@ class Request(Declared):
         "Group dates by", "Group the dates of --by by month, quarter or year.",
         ("month", "quarter", "year"), needs=("by",))
     fold: str | None = column("Folds", "The cross-validation fold of each row.", "labels")
+
+    _adjusting: None = heading("Adjusting for covariates")
+    covariates: tuple[str, ...] = column(
+        "Covariates", "A number to adjust for by a linear model, such as age. Repeatable.",
+        "numbers", many=True, flag="covariate", **_ADJUSTING)
+    strata: tuple[str, ...] = column(
+        "Strata", "A category to adjust for, such as site. Repeatable.", "labels",
+        many=True, **_ADJUSTING)
+
+    _follow_up: None = heading("Follow-up time")
+    time: str | None = column(
+        "Time", "The length of each row's follow-up.", "weights", needs=("event",), **_SURVIVAL)
+    event: str | None = column(
+        "Event", "How it ended: 0 censored, 1 the event (or see --positive); others compete.",
+        "labels", needs=("time",), **_SURVIVAL)
+    censored: tuple[str, ...] = words(
+        "Censored", "A code that means censored, if it is not 0. Repeatable.",
+        many=True, shapes={"survival"})
+    horizons: tuple[float, ...] = number(
+        "Horizons", "A time at which to find the curve. Repeatable.",
+        many=True, flag="horizon", shapes={"survival"})
+
+    _readers: None = heading("Reader studies")
+    reader: str | None = column("Reader", "Who gave each row's rating.", "labels", **_READERS)
+    case: str | None = column("Case", "The case that each row rates.", "labels", **_READERS)
+    modality: str | None = column(
+        "Modality", "The condition of each reading, such as aided or not.", "labels", **_READERS)
+    reader_columns: bool = switch(
+        "A column per reader", "Each score column holds one reader's ratings.",
+        excludes=("reader",), **_READERS)
+    modality_names: tuple[str, ...] = words(
+        "Modalities in column names", "A modality, as the readers' columns name it. Repeatable.",
+        many=True, flag="modality-name", metavar="NAME", excludes=("reader", "modality"),
+        **_READERS)
+    models: tuple[str, ...] = column(
+        "Stand-alone model", "A model's scores, to compare with the readers' mean. Repeatable.",
+        "numbers", many=True, flag="model", shapes={"readers"}, excludes=("model_reader",))
+    model_reader: str | None = words(
+        "Reader that is a model", "The reader that is really a stand-alone model.",
+        metavar="NAME", shapes={"readers"})
 
     _classes: None = heading("Several classes")
     multiclass: bool = switch(

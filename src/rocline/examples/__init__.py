@@ -38,6 +38,19 @@ EXAMPLES = {
         _HERE / "loans.csv",
         {"label": "default", "scores": ("score",), "lower": ("score",), "by": ("segment",)},
     ),
+    "follow-up": Example(
+        "Relapse: two markers with follow-up time",
+        "Simulated data",
+        _HERE / "follow-up.csv",
+        {"time": "months", "event": "status", "scores": ("marker", "stage"), "horizons": (12, 60)},
+    ),
+    "readers": Example(
+        "Readers: with and without an aid",
+        "Simulated data",
+        _HERE / "readers.csv",
+        {"label": "cancer", "scores": ("rating",), "reader": "reader", "case": "case"}
+        | {"modality": "modality", "models": ("ai",)},
+    ),
     "wine": Example(
         "Wine: three classes",
         "Wine, by Aeberhard and Forina; CC BY 4.0",

@@ -139,6 +139,8 @@ class Design:
 
 def to_design(counts: Counts, least: int = 2) -> Design:
     """The design of a curve that has `least` cases of each class, and 2 clusters."""
+    if counts.refusal:
+        raise InputError(counts.refusal)
     if counts.n_pos is None or counts.n_neg is None:
         raise InputError(
             "A curve from points has no cases, so its uncertainty is unknown. "

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rocline.errors import InputError, option
+from rocline.errors import InputError
 from rocline.inputs.column import Column
 from rocline.inputs.groups import distinct, key_columns, to_groups
 from rocline.inputs.outcomes import OtherLabels, to_label_choice
@@ -46,7 +46,7 @@ class Covariates(NamedTuple):
     def strata(self, positive: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.object_]]:
         """Each row's stratum, and their names. Each that has a positive has 2 or more negatives."""
         codes, keys, _ = to_groups(self.columns)
-        remedy = f"Merge values into fewer strata, or use {option('model', repr('linear'))}."
+        remedy = "Merge values into fewer strata, or adjust for a number by the linear model."
         if (count := len(keys[0].places)) > MOST_STRATA:
             raise InputError(
                 f"There are {count:,} strata, but the limit is {MOST_STRATA}. {remedy}"

@@ -22,6 +22,12 @@ def to_markers(given: Any, most: int) -> Mapping[str, Any]:
     return markers
 
 
+def require_one(score: Any, comparison: str) -> None:
+    """Refuse several scores, naming the function that takes them."""
+    if len(named_columns(score, "score") or ()) > 1:
+        raise InputError(f"score has several columns. To compare them, use rocline.{comparison}.")
+
+
 def marker_inputs(markers: Mapping[str, Any]) -> dict[str, Any]:
     """The columns, under the names that messages use."""
     if len(markers) == 1:

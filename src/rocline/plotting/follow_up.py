@@ -11,7 +11,15 @@ from numpy.typing import NDArray
 from rocline.inference.estimate import Estimate
 from rocline.phrasing import as_typed, level_text
 from rocline.plotting.curves import draw_curve
-from rocline.plotting.style import as_text, axes_or_new, frame, legend, line_style, reference_line
+from rocline.plotting.style import (
+    as_text,
+    axes_or_new,
+    frame,
+    legend,
+    line_style,
+    reference_line,
+    renamed,
+)
 from rocline.ranking.counts import Counts
 from rocline.results import Table
 
@@ -27,7 +35,7 @@ def draw_horizons(
 ) -> Axes:
     """A curve per horizon, with its AUC and interval in the legend."""
     for (horizon, counts), estimate in zip(curves.items(), estimates, strict=True):
-        name = f"{label} at" if label else "At"
+        name = f"{renamed(label)} at" if label else "At"
         ax = draw_curve(ax, counts, label=f"{name} {as_typed(horizon)}", interval=estimate)
     assert ax is not None
     return ax
@@ -49,5 +57,5 @@ def draw_over_time(
         reference_line(ax, [0, times[-1]], [0.5, 0.5])
     ax.set(xlim=(0, max(ax.get_xlim()[1] * bool(place), times[-1] * 1.02)), ylim=(floor, 1.01))
     if label or place:
-        legend(ax, "best")
+        legend(ax, "lower right")
     return ax

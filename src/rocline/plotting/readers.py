@@ -13,7 +13,7 @@ from rocline.inference.estimate import Estimate
 from rocline.measures.thinning import visible_points
 from rocline.phrasing import level_text
 from rocline.plotting.curves import draw_curve
-from rocline.plotting.style import MUTED, as_text, axes_or_new, frame, legend, line_style
+from rocline.plotting.style import MUTED, as_text, axes_or_new, frame, legend, line_style, renamed
 from rocline.ranking.counts import Counts
 
 
@@ -46,7 +46,10 @@ def draw_reader_aucs(
     models: Mapping[str, Estimate],
 ) -> Axes:
     """A row per reader, with a dot for each modality; then the means and models, with intervals."""
-    summaries = [*((f"Mean, {name}", each) for name, each in means.items()), *models.items()]
+    summaries = [
+        *((f"Mean, {renamed(name)}", each) for name, each in means.items()),
+        *models.items(),
+    ]
     names = [*readers, *(name for name, _ in summaries)]
     ax = axes_or_new(ax, (6.4, max(1.4 + 0.24 * len(names), 2.6)))
     frame(ax, f"AUC, with {level_text(summaries[0][1].level)} intervals", "Reader")

@@ -17,7 +17,7 @@ from rocline.inference.contrasts import Hypothesis, Pair, to_hypothesis
 from rocline.inference.estimate import Estimate, limits
 from rocline.inference.p_values import Alternative
 from rocline.inputs.follow_up import FollowUpOptions, to_follow_up
-from rocline.inputs.markers import to_markers
+from rocline.inputs.markers import require_one, to_markers
 from rocline.inputs.numbers import to_positive
 from rocline.methods import Method, Statement
 from rocline.phrasing import as_typed, cell, ci_title, counted, listed
@@ -138,6 +138,7 @@ def concordance(
         Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA (1982). JAMA 247:2543-2546.
         Uno H, Cai T, Pencina MJ, D'Agostino RB, Wei LJ (2011). Stat Med 30:1105-1117.
     """
+    require_one(score, "compare_concordance")
     asked = to_hypothesis(level, classical=published)
     return _analyse(time, event, {"": score}, method, horizon, asked, options).markers[""]
 

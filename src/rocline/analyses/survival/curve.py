@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NoReturn, Unpack
+from typing import Any, Unpack
 
 from rocline.analyses.curve.point import OperatingPoint
 from rocline.analyses.curve.roc import Roc
@@ -21,12 +21,10 @@ from rocline.phrasing import as_typed, listed
 from rocline.ranking.steps import score_steps
 from rocline.ranking.tally import tally
 
-
-def _refuse(what: str) -> NoReturn:
-    raise InputError(
-        f"{what} would ignore that the weights for censoring were estimated. At a horizon, use "
-        "auc_interval() or the intervals() of a cutoff, which allow for it."
-    )
+_REFUSAL = (
+    "This method would ignore that the weights for censoring were estimated. At a horizon, use "
+    "auc_interval() or the intervals() of a cutoff, which allow for it."
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -44,7 +42,7 @@ class HorizonRoc(Roc):
     def auc_interval(self, level: float = 0.95, **resampling: Any) -> Estimate:
         """A confidence interval for the AUC, which allows for estimating the weights."""
         if any(value is not None for value in resampling.values()):
-            _refuse("Another method")
+            raise InputError(_REFUSAL)
         horizon = Horizon(self._timeline, self.horizon)
         share = horizon.share(*horizon.auc(score_steps(self._scores)))
         return self._precision(AT_HORIZON, level).estimate(share)
@@ -63,10 +61,6 @@ class HorizonRoc(Roc):
     def _own(self, point: OperatingPoint) -> HorizonPoint:
         parts = {each.name: getattr(point, each.name) for each in dataclasses.fields(point)}
         return HorizonPoint(**parts, _curve=self)
-
-    @property
-    def _design(self) -> NoReturn:
-        _refuse("This method")
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -91,10 +85,6 @@ class HorizonPoint(OperatingPoint):
         precision = curve._precision(RATE_AT_HORIZON, level)
         return Estimates({name: precision.estimate(s) for name, s in shares.items()}, tuple(notes))
 
-    def validate(self, *_: Any, **__: Any) -> NoReturn:
-        """Not available at a horizon."""
-        _refuse("Resampling the curve")
-
 
 class CurvesByHorizon(Mapping[float, HorizonRoc]):
     """A read-only mapping, which builds each curve when it is first asked for."""
@@ -109,8 +99,9 @@ class CurvesByHorizon(Mapping[float, HorizonRoc]):
         if horizon not in self._curves:
             raise KeyError(f"{horizon!r} is none of the horizons, {listed(list(self))}")
         if (curve := self._curves[horizon]) is None:
+            counts = tally(Horizon(self.timeline, horizon).sample(self.scores))
             curve = self._curves[horizon] = HorizonRoc(
-                tally(Horizon(self.timeline, horizon).sample(self.scores)),
+                dataclasses.replace(counts, refusal=_REFUSAL),
                 horizon=float(horizon),
                 _timeline=self.timeline,
                 _scores=self.scores,

@@ -26,7 +26,7 @@ from rocline.inference.estimate import Estimate, limits
 from rocline.inference.horizons import Census, Horizon, round_horizons, spread_horizons
 from rocline.inference.p_values import Alternative
 from rocline.inputs.follow_up import Codes, FollowUpOptions, to_follow_up, to_horizons
-from rocline.inputs.markers import to_markers
+from rocline.inputs.markers import require_one, to_markers
 from rocline.inputs.scores import Scores
 from rocline.methods import Method, Statement
 from rocline.phrasing import as_typed, cell, ci_title, counted
@@ -209,11 +209,12 @@ def survival(
         >>> time, event = [1, 2, 3, 4, 6, 7, 8, 9], [1, 0, 1, 1, 0, 1, 0, 0]
         >>> timed = survival(time, event, [9, 4, 7, 3, 5, 2, 1, 2], horizons=[5])
         >>> timed.auc.round(3), timed.n_cases, timed.curves[5].cutoff().threshold
-        (array([0.912]), array([3]), 3.0)
+        (array([0.912]), array([3]), 3)
 
     References:
         Blanche P, Dartigues JF, Jacqmin-Gadda H (2013). Stat Med 32:5381-5397.
     """
+    require_one(score, "compare_survival")
     asked = to_hypothesis(level, classical=published)
     return _checked(time, event, {"": score}, horizons, asked, options)[0][""]
 
@@ -252,7 +253,7 @@ def compare_survival(
         >>> time, event = [1, 2, 3, 4, 6, 7, 8, 9], [1, 0, 1, 1, 0, 1, 0, 0]
         >>> scores = {"a": [9, 4, 7, 3, 5, 2, 1, 2], "b": [5, 4, 2, 3, 6, 4, 1, 2]}
         >>> round(compare_survival(time, event, scores, horizons=5).pairs[5][0].difference, 3)
-        0.382
+        0.381
 
     References:
         Blanche P, Dartigues JF, Jacqmin-Gadda H (2013). Stat Med 32:5381-5397.

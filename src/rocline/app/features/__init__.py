@@ -67,6 +67,21 @@ FEATURES = (
         figures=("decision", "applied-decision"),
         tables=("decision", "applied-decision"),
     ),
+    Entry(
+        "adjusted.Adjusted", ("covariates", "strata"), figures=("adjusted",), tables=("adjusted",)
+    ),
+    Entry(
+        "survival.Survival",
+        shapes=("survival",),
+        figures=("horizons", "time"),
+        tables=("horizons", "concordance"),
+    ),
+    Entry(
+        "readers.Readers",
+        shapes=("readers",),
+        figures=("readers", "aucs"),
+        tables=("readers", "means"),
+    ),
     Entry("gains.Gains", ("gains",), tables=("gains",)),
     Entry("folds.Folds", ("fold",), figures=("folds",), tables=("folds",)),
     Entry("groups.Groups", ("by",), figures=("groups",), tables=("groups",)),
