@@ -92,6 +92,11 @@ def test_frequencies_are_repeated_rows_and_equal_weights_change_nothing():
     assert weighted.table["p_value"] == pytest.approx(plain.table["p_value"])
 
 
+def test_a_weight_far_below_the_others_keeps_its_row():
+    fit = rocline.calibration([1, 1, 0], [0.9, 0.1, 0.5], sample_weight=[1, 1e-20, 1])
+    assert fit.table["observed"].tolist() == [1, 0, 1]
+
+
 def test_copies_within_a_cluster_add_no_precision():
     y, risk = simulated(600)
     once = rocline.calibration(y, risk)

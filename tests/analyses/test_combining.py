@@ -79,8 +79,15 @@ def test_a_seed_gives_one_answer_however_the_cases_are_listed(monkeypatch):
 
 def test_bartletts_factor_of_a_binomial():
     variance = 0.2 * 0.8
-    found = bartlett_excess(np.ones((1, 30)), np.full(30, np.log(0.25)))
+    found = bartlett_excess(np.ones((1, 30)), np.full(30, np.log(0.25)), 0)
     assert found == pytest.approx((1 - variance) / (6 * 30 * variance))
+
+
+def test_bartletts_factor_of_a_two_by_two_table():
+    # Two binomials, less the one that pools them.
+    terms, variance = np.array([np.ones(50), np.arange(50) < 10]), 0.2 * 0.8
+    found = bartlett_excess(terms, np.full(50, np.log(0.25)), 1)
+    assert found == pytest.approx((1 - variance) / (6 * variance) * (1 / 10 + 1 / 40 - 1 / 50))
 
 
 @pytest.mark.parametrize(

@@ -179,6 +179,8 @@ def calibration(
     if grade is None:
         return found
     codes, names = rows.columns["grade"].coded()
+    if len(np.unique(codes)) > MOST_GROUPS:
+        raise InputError(f"There are over {MOST_GROUPS:,} grades. Name a column of rating grades.")
     table = risk_table(Outcomes.of_sample(sample), codes, names, level, rows.weight_unit)
     return replace(found, groups=table, _graded=True)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
@@ -16,15 +15,14 @@ from rocline.errors import InputError, option
 from rocline.inference.design import require_cases
 from rocline.inference.estimate import Estimate, limits, to_level
 from rocline.inference.optimism import corrected_auc, linear_scores, optimism, optimism_method
-from rocline.inference.p_values import critical_z
-from rocline.inference.regression import LIKELIHOOD_RATIO, UNBIASED_WALD, LogisticModel, to_model
+from rocline.inference.regression import LIKELIHOOD_RATIO, UNBIASED_WALD, to_model
 from rocline.inference.resampling import MOST_DRAWS, Rng, to_generator, to_replicates
 from rocline.inputs.markers import marker_inputs, per_marker
 from rocline.inputs.matrix import named_columns
 from rocline.inputs.outcomes import OtherLabels, to_label_choice
 from rocline.inputs.rows import to_rows
 from rocline.inputs.sample import Missing, both_classes
-from rocline.inputs.terms import term_order, term_values
+from rocline.inputs.terms import sorted_cases, term_order, term_values
 from rocline.measures.outcomes import Floats, risk_of
 from rocline.methods import Method, Statement
 from rocline.phrasing import both_counted, cell, ci_title, listed, number, p_value_cell, span
@@ -35,7 +33,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_MARKERS = 50
-MOST_VALUES = 50_000_000
 _REFITS = 1000
 # The optimism of many cases is small and steady, so they get fewer refits by default.
 _CASES_REFITTED, _FEWEST_REFITS = 20_000_000, 20
@@ -241,7 +238,7 @@ def combine(
         if words := term_order(rows.columns[title], title, orders.get(name)):
             categories[name] = words
         columns.append(term_values(rows.columns[title], title, words))
-    values, positive = _cases(np.array(columns), positive, rows.frequency)
+    values, positive = sorted_cases(np.array(columns), positive, rows.frequency)
     n_cases = int(positive.sum()), int((~positive).sum())
     require_cases(n_cases)
     usual = min(max(_CASES_REFITTED // len(positive), _FEWEST_REFITS), _REFITS)
@@ -267,7 +264,7 @@ def combine(
                 for name, places, own in steps
             ]
         )
-    table = _terms(model, level)
+    table = model.table(level)
     curve = roc(positive, intercept + linear_scores(table["coefficient"], values))
     return Combination(
         auc=auc,
@@ -294,38 +291,6 @@ def _to_base(base: Any, names: Sequence[Any]) -> tuple[Any, ...]:
             f"{option('base')} must name some, but not all, of the markers {listed(names)}."
         )
     return tuple(dict.fromkeys(given))
-
-
-def _cases(values: Floats, positive: Any, frequency: Any) -> tuple[Floats, Any]:
-    """A column per case, sorted so that a seed gives one answer however they were listed."""
-    count = len(positive) if frequency is None else int(frequency.sum())
-    if count * len(values) > MOST_VALUES:
-        raise InputError(
-            f"{count:,} cases of {len(values)} markers pass the limit of {MOST_VALUES:,} values "
-            "for a combination. Fit it to a sample."
-        )
-    rising = np.lexsort([*values, positive])
-    rising = rising if frequency is None else rising.repeat(frequency[rising])
-    return values[:, rising], positive[rising]
-
-
-def _terms(model: LogisticModel, level: float) -> Table:
-    places, z = range(1, len(model.names) + 1), critical_z(level)
-    rows = []
-    found = np.array([*model.coefficients(), *model.coefficients(unbiased=True)])
-    for place in places:
-        value, se, centre, error = found[:, place]
-        ends = value, min(centre - z * error, value), max(centre + z * error, value)
-        ratio, low, high = (math.exp(end) if end < 700 else math.inf for end in ends)
-        row = {
-            "marker": model.names[place - 1],
-            "coefficient": value,
-            "se": se,
-            "odds_ratio": ratio,
-        }
-        others = [other for other in places if other != place]
-        rows.append(row | {"low": low, "high": high} | model.test(others, [place]))
-    return Table.of_rows(rows)
 
 
 def _crowding_notes(smaller_class: int, n_markers: int, bootstrap: bool) -> tuple[str, ...]:

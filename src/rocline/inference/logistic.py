@@ -70,13 +70,22 @@ def information(terms: Floats, amount: Any, fitted: Floats) -> Floats:
     return np.asarray((terms * (amount * fitted * (1 - fitted))) @ terms.T)
 
 
-def bartlett_excess(terms: Floats, log_odds: Floats) -> float:
-    """How far the mean likelihood-ratio statistic of `terms` exceeds their number (Cordeiro)."""
+def bartlett_excess(terms: Floats, log_odds: Floats, kept: int) -> float:
+    """How far the mean likelihood-ratio statistic exceeds its degrees of freedom (Cordeiro).
+
+    The test is of the `terms` after the first `kept`, whose fit gave `log_odds`.
+    """
     fitted = risk_of(log_odds)
     variance = fitted * (1 - fitted)
     third, fourth = variance * (1 - 2 * fitted), variance * (1 - 6 * variance)
-    white = np.linalg.solve(np.linalg.cholesky(information(terms, 1.0, fitted)), terms)
-    leverage = (white**2).sum(axis=0)
-    cubes = sum((((white * (third * row)) @ white.T) ** 2).sum() for row in white)
-    crossed = ((white @ (third * leverage)) ** 2).sum()
-    return float(cubes / 6 + crossed / 4 - fourth @ leverage**2 / 4)
+    white = np.linalg.inv(np.linalg.cholesky(information(terms, 1.0, fitted))) @ terms
+
+    def by_leverage(own: Floats) -> Any:
+        leverage = (own**2).sum(axis=0)
+        return (((own @ (third * leverage)) ** 2).sum() - fourth @ leverage**2) / 4
+
+    # Triples of kept terms cancel, and any other is met once for each tested term in it.
+    tested = np.arange(len(terms)) >= kept
+    copies = 3 / (1 + tested + tested[:, None].astype(int))
+    cubes = sum((((white * (third * row)) @ white.T) ** 2 * copies).sum() for row in white[kept:])
+    return float(cubes / 6 + by_leverage(white) - by_leverage(white[:kept]))

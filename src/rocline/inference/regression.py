@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 
 from rocline.errors import InputError
 from rocline.inference.logistic import Fits, bartlett_excess, fit_logistic, information
-from rocline.inference.p_values import chi_square_p
+from rocline.inference.p_values import chi_square_p, critical_z
 from rocline.measures.outcomes import Floats, risk_of
 from rocline.methods import Method
 from rocline.phrasing import both_counted, counted, listed
+from rocline.results import Table
 
 LIKELIHOOD_RATIO = Method(
     "likelihood ratio with Bartlett's correction",
@@ -75,13 +76,31 @@ class LogisticModel:
         places, without = sorted([*base, *added]), self.fit(base)
         within = self.whole if len(places) == len(self.names) else self.fit(places)
         statistic = max(2 * (within.log_likelihood - without.log_likelihood).item(), 0.0)
-        small, large, df = self.terms[[0, *base]], self.terms[[0, *places]], len(added)
-        log_odds = without.coefficients[0] @ small
-        excess = bartlett_excess(large, log_odds) - bartlett_excess(small, log_odds)
+        terms, kept, df = self.terms[[0, *base, *added]], 1 + len(base), len(added)
+        excess = bartlett_excess(terms, without.coefficients[0] @ terms[:kept], kept)
         # The expansion can turn negative where a few cases carry a marker, and is then no guide.
         p_value = chi_square_p(statistic * math.exp(-max(excess, 0) / df), df)
         uncorrected = chi_square_p(statistic, df)
         return {"statistic": statistic, "df": df, "p_value": p_value, "p_uncorrected": uncorrected}
+
+    def table(self, level: float) -> Table:
+        """A row per marker, with its odds ratio and the test of what it adds to the others."""
+        places, z = range(1, len(self.names) + 1), critical_z(level)
+        rows = []
+        found = np.array([*self.coefficients(), *self.coefficients(unbiased=True)])
+        for place in places:
+            value, se, centre, error = found[:, place]
+            ends = value, min(centre - z * error, value), max(centre + z * error, value)
+            ratio, low, high = (math.exp(end) if end < 700 else math.inf for end in ends)
+            row = {
+                "marker": self.names[place - 1],
+                "coefficient": value,
+                "se": se,
+                "odds_ratio": ratio,
+            }
+            others = [other for other in places if other != place]
+            rows.append(row | {"low": low, "high": high} | self.test(others, [place]))
+        return Table.of_rows(rows)
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -13,6 +13,8 @@ from rocline.inputs.column import Column
 from rocline.inputs.scores import to_scores
 from rocline.phrasing import listed
 
+MOST_VALUES = 50_000_000
+
 
 def term_order(column: Column, name: str, order: Sequence[Any] | None) -> tuple[Any, ...] | None:
     """The categories that count as 0, 1, 2...; None for numbers. Two words need no order."""
@@ -41,3 +43,18 @@ def term_values(column: Column, name: str, order: Sequence[Any] | None) -> NDArr
     if (np.abs(values := values.astype(np.float64)) > 1e150).any():
         raise InputError(f"{name} holds an infinite or vast value, which no formula can weigh.")
     return values
+
+
+def sorted_cases(
+    values: NDArray[np.float64], positive: Any, frequency: Any
+) -> tuple[NDArray[np.float64], Any]:
+    """A column per case, sorted so that a seed gives one answer however they were listed."""
+    count = len(positive) if frequency is None else int(frequency.sum())
+    if count * len(values) > MOST_VALUES:
+        raise InputError(
+            f"{count:,} cases of {len(values)} markers pass the limit of {MOST_VALUES:,} values "
+            "for a combination. Fit it to a sample."
+        )
+    rising = np.lexsort([*values, positive])
+    rising = rising if frequency is None else rising.repeat(frequency[rising])
+    return values[:, rising], positive[rising]

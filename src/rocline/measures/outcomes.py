@@ -85,6 +85,8 @@ def condense(piece: Counts, total: float, groups: int | None = None) -> Outcomes
         parts = []
         for place, totals in enumerate((piece.tp, piece.fp)):
             amounts = np.diff(totals[rows.start : rows.stop + 1]).astype(np.float64)
+            if piece.squares is not None:  # a running total can lose a tiny weight
+                amounts = np.maximum(amounts, np.sqrt(piece.squares[place][rows]))
             at, amount = _two_points(risk[rows], amounts, own)
             square = amount
             if piece.squares is not None:
