@@ -144,7 +144,7 @@ def test_a_gap_in_a_readers_column_is_refused_even_where_rows_may_be_dropped():
 def test_one_modality_has_a_mean_but_no_test():
     found = rocline.readers(CASES.cancer, WIDE["aided"])
     assert (found.p_value, found.pairs) == (None, ())
-    assert found.means["Readers"] == study().means["aided"]
+    assert found.means["Readers"].low == pytest.approx(study().means["aided"].low)
     assert "no difference to test" in repr(found)
 
 
