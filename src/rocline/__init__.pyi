@@ -3,6 +3,8 @@ from rocline.analyses.adjusted import AdjustedRoc as AdjustedRoc
 from rocline.analyses.adjusted import adjusted as adjusted
 from rocline.analyses.calibration import Calibration as Calibration
 from rocline.analyses.calibration import calibration as calibration
+from rocline.analyses.classes.comparison import ClassComparison as ClassComparison
+from rocline.analyses.classes.comparison import compare_multiclass as compare_multiclass
 from rocline.analyses.classes.multiclass import Multiclass as Multiclass
 from rocline.analyses.classes.multiclass import Multilabel as Multilabel
 from rocline.analyses.classes.multiclass import multiclass as multiclass

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 import importlib
+import itertools
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -73,6 +75,22 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """The result as plain data that is valid strict JSON."""
         return {name: plain(value) for name, value in self._fields().items()}
+
+    def to_scalars(self, prefix: str = "") -> dict[str, float]:
+        """The finite numbers in one flat dict, for experiment trackers. Curves are left out.
+
+        Keys are paths such as "table/cat/auc", in the characters that MLflow and the like accept.
+        """
+        scalars: dict[str, float] = {}
+        for path, number in _scalars(self, ()):
+            key = prefix + "/".join(re.sub(r"[^\w.\- ]|\.\.|^\.?$", "_", part) for part in path)
+            while key in scalars:
+                key += "_"
+            scalars[key] = number
+        return scalars
+
+    def _scalar_fields(self) -> Mapping[str, Any]:
+        return self._fields()
 
     def sections(self) -> Iterator[Section]:
         """The result as it is shown: in a terminal, a notebook, a report and the calculator."""
@@ -152,6 +170,20 @@ class Table(Result):
     def _fields(self) -> dict[str, Any]:
         return {**self._columns, "notes": self.notes}
 
+    def _scalar_fields(self) -> Mapping[str, Any]:
+        """Each row under its name. A table that starts with measurements is a curve."""
+        first, *others = self.columns
+        if self[first].dtype.kind == "f" and first not in ("group", "fold"):
+            return {}
+        naming = [first, *itertools.takewhile(lambda name: self[name].dtype.kind in "OUM", others)]
+        rows: dict[str, Any] = {}
+        for row in range(len(self)):
+            cells = rows
+            for name in naming:
+                cells = cells.setdefault(str(self[name][row]), {})
+            cells |= {name: self[name][row] for name in self.columns[len(naming) :]}
+        return rows
+
     def to_pandas(self) -> Any:
         """A pandas DataFrame; pandas must be installed."""
         return importlib.import_module("pandas").DataFrame(dict(self._columns))
@@ -179,6 +211,19 @@ class Table(Result):
         first, last = map(spell, range(half)), map(spell, range(size - half, size))
         rows = [*first, ["..."] * len(self.columns), *last]
         yield Section("", self.columns, rows, [f"{size:,} rows"])
+
+
+def _scalars(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], float]]:
+    if isinstance(value, Result):
+        value = value._scalar_fields()
+    if isinstance(value, tuple | list):
+        value = {place: item for place, item in enumerate(value) if isinstance(item, Result)}
+    if isinstance(value, Mapping):
+        for name, item in value.items():
+            if name not in ("pos_label", "neg_label"):
+                yield from _scalars(item, (*path, str(name)))
+    elif isinstance(value, int | float | np.integer | np.floating) and math.isfinite(value):
+        yield path, float(value)
 
 
 def _column(cells: Sequence[Any]) -> NDArray[Any]:

@@ -204,3 +204,59 @@ def test_multilabel_takes_text_and_sparse_indicators():
     for faulty in (tags[1:], tags[:, 1:], LABELS, [[1, 0, 0], [1]]):
         with pytest.raises(InputError):
             rocline.multilabel(faulty, TENTHS)
+
+
+def test_two_classes_compare_as_their_curves_do():
+    rng = np.random.default_rng(7)
+    labels, counts = rng.integers(0, 2, 80), rng.integers(1, 3, 80)
+    scores = {
+        name: rng.normal(labels * shift).round(1)
+        for name, shift in zip("abc", (1, 2, 1), strict=True)
+    }
+    scores["c"][3] = np.nan
+    options = {"method": "delong", "frequency": counts, "missing": "drop", "reference": "b"}
+    models = {name: np.c_[-column, column] for name, column in scores.items()}
+    expected = rocline.compare(labels, scores, **options)
+    for scheme in ("ovr", "ovo"):
+        found = rocline.compare_multiclass(labels, models, scheme=scheme, **options)
+        assert found.covariance == pytest.approx(expected.covariance)
+        assert found.table.p_value == pytest.approx(expected.table.p_value)
+    assert "cases that every model scored" in repr(found)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_differences_of_models_vary_as_their_variance_says(kind):
+    rng, found = np.random.default_rng(8), []
+    for _ in range(120):
+        labels = rng.choice(3, 200, p=[0.2, 0.3, 0.5])
+        shared = rng.normal(labels[:, None] == np.arange(3))
+        models = {"a": rng.normal(shared, 0.5), "b": rng.normal(shared, 1)}
+        pair = rocline.compare_multiclass(
+            labels, models, scheme=kind[0], average=kind[1], method="delong"
+        ).pairs[0]
+        found.append((pair.difference, pair.se))
+    differences, errors = np.transpose(found)
+    assert errors.mean() == pytest.approx(differences.std(), rel=0.17)
+
+
+def test_a_model_does_not_differ_from_itself_with_its_columns_reordered():
+    frame = pd.DataFrame(TENTHS, columns=list("abc"))
+    result = rocline.compare_multiclass(
+        np.array(list("abc"))[LABELS], {"x": frame, "y": frame[list("cab")] * 2}
+    )
+    assert (result.pairs[0].difference, result.p_value) == (pytest.approx(0), 1)
+
+
+def test_flat_numbers_for_trackers():
+    names = np.array(["cat (big)", "cat [big]", "dog"])
+    result = rocline.multiclass(names[LABELS], TENTHS)
+    scalars = result.to_scalars("val/")
+    assert scalars["val/averages/ovo/macro/auc"] == pytest.approx(HAND_AND_TILL)
+    assert [scalars[f"val/table/cat _big_/auc{end}"] for end in ("", "_")] == list(
+        result.table.auc[:2]
+    )
+    curve = rocline.roc([0, 1, 0, 1], [1, 2, 3, 4])
+    assert curve.to_scalars().keys() >= {"auc", "ks", "average_precision"}
+    assert curve.auc_interval().to_scalars()["low"] == curve.auc_interval().low
+    assert not {"pos_label", "fpr"} & curve.to_scalars().keys()
+    assert {type(value) for value in (scalars | curve.to_scalars()).values()} == {float}

@@ -1,5 +1,6 @@
 """The scorer inside scikit-learn's model selection."""
 
+import numpy as np
 import pytest
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_classification
@@ -7,6 +8,7 @@ from sklearn.ensemble import BaggingClassifier, StackingClassifier
 from sklearn.feature_selection import RFE
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
@@ -79,3 +81,18 @@ def test_margins_of_pairs_may_feed_another_model():
     svc = SVC(decision_function_shape="ovo")
     for model in (OneVsRestClassifier(svc), StackingClassifier([("svc", svc)], SVC())):
         assert rocline.scorer()(model.fit(*data(3)), *data(3)) > 0.75
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_average_precision_and_partial_areas(classes):
+    X, y = data(classes)
+    model = LogisticRegression().fit(X, y)
+    own = slice(classes == 2, None)
+    truth, chances = (np.c_[y] == model.classes_)[:, own], model.predict_proba(X)[:, own]
+    for average in ("macro", "weighted", "micro"):
+        found = rocline.scorer(average=average, measure="average_precision")(model, X, y)
+        assert found == pytest.approx(average_precision_score(truth, chances, average=average))
+        found = rocline.scorer(average=average, fpr=(0, 0.2))(model, X, y)
+        assert found == pytest.approx(roc_auc_score(truth, chances, average=average, max_fpr=0.2))
+    with pytest.raises(rocline.InputError, match="ovo"):
+        rocline.scorer("ovo", fpr=(0, 0.2))

@@ -8,14 +8,17 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rocline.analyses.auc_tables import auc_section
 from rocline.analyses.curve.collections import AverageRoc, CurvesByName, average_roc
 from rocline.analyses.curve.roc import Roc
 from rocline.analyses.groups.breakdown import RowBreakdown, break_down, reasons
 from rocline.errors import InputError
-from rocline.inference.estimate import to_level
+from rocline.inference.estimate import Estimate, to_level
+from rocline.inference.fold_mean import mean_interval
 from rocline.inference.formulas import Formula, formula_method, to_formula
+from rocline.inputs.containers import require_same_row_order, to_array, to_column
 from rocline.inputs.sample import Options
 from rocline.measures.averaging import rises
 from rocline.methods import Method
@@ -41,17 +44,37 @@ def cross_validation(
     method: Formula | None = None,
     **options: Unpack[Options],
 ) -> CrossValidation:
-    """The curves of held-out scores, fold by fold. It takes the options of `roc`.
+    """The curves of held-out scores fold by fold, and their mean AUC with its interval.
 
-    `fold` names the fold that held out each row, or is scikit-learn's `cv.split(X, y)`. For
-    repeated cross-validation, stack the repeats and pass `{"repeat": repeat, "fold": fold}`.
-    `method` is the formula of the folds' intervals, as in `Roc.auc_interval`.
+    Args:
+        y_true: Two classes, as in `roc`.
+        y_score: Each row's held-out score or, with splits as `fold`, a list of each split's.
+        fold: The fold that held out each row, or scikit-learn's `cv.split(X, y)`, which may be
+            repeated. For repeats stacked by hand, pass `{"repeat": repeat, "fold": fold}`.
+        level: The confidence level.
+        method: The intervals' formula, as in `Roc.auc_interval`. For the mean, "delong" gives
+            LeDell's interval, as in cvAUC; the default is wider where that one covers too little.
+        **options: Those of `roc`.
 
-    >>> folds = cross_validation([1, 0, 1, 0], [0.9, 0.6, 0.5, 0.1], [1, 1, 2, 2])
-    >>> folds.mean_auc, folds.pooled_auc
-    (1.0, 0.75)
+    Returns:
+        A `CrossValidation`, with `mean_auc`, `auc_interval`, `sd_auc`, a `table` of the folds,
+        their `curves`, the `mean_curve`, the `pooled` curve and `plot`.
+
+    Examples:
+        >>> folds = cross_validation([1, 0, 1, 0], [0.9, 0.6, 0.5, 0.1], [1, 1, 2, 2])
+        >>> folds.mean_auc, folds.pooled_auc
+        (1.0, 0.75)
+
+    References:
+        LeDell E, Petersen M, van der Laan M (2015). Computationally efficient confidence intervals
+        for cross-validated area under the ROC curve estimates. Electron J Stat 9:1583-1607.
     """
-    breakdown = break_down(y_true, y_score, _fold_column(fold), "fold", options)
+    fold = list(fold) if isinstance(fold, Iterator) else fold
+    first = fold[0] if isinstance(fold, list) and fold else None
+    if isinstance(first, tuple) and len(first) == 2 and np.ndim(first[1]):
+        tests = [np.asarray(test) for _, test in fold]
+        y_true, y_score, fold, options = _stacked_splits(y_true, y_score, tests, options)
+    breakdown = break_down(y_true, y_score, fold, "fold", options)
     scored = int(np.count_nonzero(breakdown.scored))
     if scored < 2:
         raise InputError(
@@ -65,26 +88,44 @@ def cross_validation(
     return CrossValidation(breakdown, to_level(level), to_formula(method, breakdown.weighted))
 
 
-def _fold_column(fold: Any) -> Any:
-    """Pairs of training and test positions as the fold of each row; anything else as it is."""
-    fold = list(fold) if isinstance(fold, Iterator) else fold
-    first = fold[0] if isinstance(fold, list) and fold else None
-    if not (isinstance(first, tuple) and len(first) == 2 and np.ndim(first[1])):
-        return fold
-    tests = [np.asarray(test) for _, test in fold]
-    positions = np.concatenate(tests)
-    order = positions.argsort()
-    if not np.array_equal(positions[order], np.arange(len(positions))):
+def _stacked_splits(
+    y_true: Any, y_score: Any, tests: list[NDArray[Any]], options: Options
+) -> tuple[Any, Any, Any, Any]:
+    """The labels, scores, folds and options of the held-out rows, one split after the other."""
+    sizes, positions = list(map(len, tests)), np.concatenate(tests)
+    by_split = isinstance(y_score, list | tuple) and len(y_score) and np.ndim(y_score[0])
+    by_split = by_split and len(y_score) == len(tests)
+    amounts = {name: options.get(name) for name in ("sample_weight", "frequency")}
+    given = {"y_true": y_true} | ({} if by_split else {"y_score": y_score}) | amounts
+    require_same_row_order(given)
+    columns = {name: to_column(data, name) for name, data in given.items() if data is not None}
+    size = len(columns["y_true"].values)
+    repeat = (np.cumsum(sizes) - 1) // max(size, 1)
+    visits = np.sort(positions + size * repeat.repeat(sizes))
+    if not np.array_equal(visits, np.arange(size * (repeat[-1] + 1))):
         raise InputError(
-            "The splits do not hold out each row exactly once. Stack the held-out labels and "
-            "scores of all splits, and pass the split of each as fold."
+            "The splits do not hold out each row exactly once in each repeat. Stack the held-out "
+            "labels and scores of all splits, and pass {'repeat': split, 'fold': split} as fold."
         )
-    return np.arange(1, len(tests) + 1).repeat(list(map(len, tests)))[order]
+    fits = list(map(len, y_score)) == sizes if by_split else not repeat[-1]
+    if not fits or any(len(column.values) != size for column in columns.values()):
+        raise InputError(
+            f"The splits hold out {counted(size, 'row')} {counted(repeat[-1] + 1, 'time')}. Pass "
+            "a label for each row, and as y_score a list of each split's held-out scores."
+        )
+    stacked = {name: column.take(positions) for name, column in columns.items()}
+    scores = np.concatenate(list(map(to_array, y_score))) if by_split else stacked.pop("y_score")
+    number = (np.arange(len(tests)) - repeat.searchsorted(repeat) + 1).repeat(sizes)
+    fold = {"repeat": repeat.repeat(sizes) + 1, "fold": number} if repeat[-1] else number
+    return stacked.pop("y_true"), scores, fold, {**options, **stacked}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class CrossValidation(Tabular):
-    """Folds share their training rows, so their spread describes them and is no standard error."""
+    """The curve of each fold of a cross-validation, their mean, and the pooled curve.
+
+    Folds share their training rows, so `sd_auc` describes them and is no standard error.
+    """
 
     _breakdown: RowBreakdown
     level: float
@@ -100,6 +141,13 @@ class CrossValidation(Tabular):
         """The mean of the folds' AUCs, as `cross_val_score(...).mean()` gives it."""
         return float(np.nanmean(self._breakdown.metrics.auc))
 
+    def auc_interval(self, level: float | None = None) -> Estimate:
+        """The interval of `mean_auc`, for the mean AUC that the folds' models have on new data."""
+        metrics, scored = self._breakdown.metrics, self._breakdown.scored
+        sums = metrics.cases[:, scored], metrics.scatter[:, scored], metrics.squares[:, scored]
+        level = self.level if level is None else to_level(level)
+        return mean_interval(metrics.auc[scored], sums, self._repeats[scored], self._formula, level)
+
     @property
     def sd_auc(self) -> float:
         """The sample standard deviation of the folds' AUCs."""
@@ -112,6 +160,7 @@ class CrossValidation(Tabular):
 
     @property
     def pooled_auc(self) -> float:
+        """The AUC of `pooled`."""
         return self.pooled.auc
 
     @cached_property
@@ -136,6 +185,8 @@ class CrossValidation(Tabular):
     def notes(self) -> tuple[str, ...]:
         """What was left out or looks suspect."""
         notes = self._breakdown.notes("fold")
+        if self._repeats.any():
+            notes += ("The pooled curve has each row once a repeat, so do not use its intervals.",)
         if abs(self.pooled_auc - self.mean_auc) > _NOTABLE_GAP:
             notes += (
                 "The pooled and mean AUC differ. Pooling compares scores of different models, "
@@ -153,6 +204,14 @@ class CrossValidation(Tabular):
         )
 
     @cached_property
+    def _repeats(self) -> NDArray[np.intp]:
+        """Each fold's repeat, which the column "repeat" tells, or else all columns but the last."""
+        keys = self._breakdown.groups.keys
+        telling = [key for key in keys if key.name == "repeat"] or keys[:-1]
+        places = [np.zeros_like(keys[0].places), *(key.places for key in telling)]
+        return np.unique(places, axis=1, return_inverse=True)[1]
+
+    @cached_property
     def _fold_counts(self) -> list[Counts]:
         breakdown = self._breakdown
         places = np.flatnonzero(breakdown.scored).tolist()
@@ -160,12 +219,12 @@ class CrossValidation(Tabular):
 
     def _fields(self) -> dict[str, Any]:
         names = ("mean_auc", "sd_auc", "pooled_auc", "level", "method", "table", "notes")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in names} | {"auc_interval": self.auc_interval()}
 
     def sections(self, score: str = "score") -> Iterator[Section]:
         yield auc_section(
             f"{score} by fold", "Fold", self._breakdown.name_of, self.table, self.level
         ).saying(
-            f"Mean AUC {cell(self.mean_auc)}, with standard deviation {cell(self.sd_auc)}; "
-            f"pooled AUC {cell(self.pooled_auc)}."
+            f"Mean AUC {self.auc_interval().sentence}.",
+            f"Standard deviation {cell(self.sd_auc)}; pooled AUC {cell(self.pooled_auc)}.",
         )

@@ -16,6 +16,11 @@ from rocline.phrasing import listed
 
 Formula = Literal["wilson", "delong", "logit", "newcombe"]
 FORMULAS = get_args(Formula)
+AVERAGE_VARIANCE = Method(
+    "DeLong's variance",
+    "the variance of DeLong et al. (1988), with each row's terms summed over the classes",
+    literature.DELONG,
+)
 
 
 def to_formula(method: Any, weighted: bool = False) -> Formula:
@@ -113,14 +118,9 @@ def formula_method(
 
 def average_method(formula: Formula) -> Method:
     """The description of a formula for an average of several AUCs of the same rows."""
-    variance = Method(
-        "DeLong's variance",
-        "the variance of DeLong et al. (1988), with each row's terms summed over the classes",
-        literature.DELONG,
-    )
     if formula != "wilson":
-        return published_method(formula, variance)
-    return wilson_method(variance, "1 over the most that one row can move the average")
+        return published_method(formula, AVERAGE_VARIANCE)
+    return wilson_method(AVERAGE_VARIANCE, "1 over the most that one row can move the average")
 
 
 def formula_bounds(formula: Formula, spread: Spread, level: float) -> bounds.Bounds:

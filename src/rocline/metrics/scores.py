@@ -177,17 +177,15 @@ def _by_class(given: Arguments, labels: Any) -> ClassScores:
 
 
 def _averaged(area: Callable[[Sample], float], classes: ClassScores, average: Average) -> Any:
-    if average == "micro":
-        return area(classes.stacked())
-    shares = classes.totals(classes.weight) if average == "weighted" else None
-    if average == "samples":
-        shares, truth = classes.weight, classes.positive(slice(None)).T.copy()
-        classes = ClassScores(tuple(range(len(truth))), classes.scores.T.copy(), truth)
-    areas = np.array(classes.map_classes(lambda place: area(classes.sample(place))))
-    if average is None or shares is None:
-        return areas if average is None else float(areas.mean())
-    # A class that counts for nothing may be undefined.
-    return averages.mean(np.where(shares > 0, areas, 0), shares) if shares.any() else 0.0
+    if average == "weighted" and not classes.totals(None).any():
+        return 0.0
+    if average is None:
+        return np.array(classes.map_classes(lambda place: area(classes.sample(place))))
+    if average != "samples":
+        return averages.mean_area(classes, area, average)
+    truth = classes.positive(slice(None)).T.copy()
+    by_row = ClassScores(tuple(range(len(truth))), classes.scores.T.copy(), truth)
+    return float(np.average(_averaged(area, by_row, None), weights=classes.weight))
 
 
 def _by_pair(classes: ClassScores, average: Average) -> float:

@@ -7,6 +7,7 @@ is added up first, and the variance is the sum of the squares of those totals.
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from rocline.analyses.classes.class_scores import ClassScores
 from rocline.inference.influence import row_influence
-from rocline.inference.variance import ROUNDING_VARIANCE, Spread, kish_size
+from rocline.inference.variance import Spread, above_rounding, kish_size
 from rocline.inputs.sample import Sample
 from rocline.ranking.segments import picked_from
 from rocline.ranking.tally import tally_rows
@@ -32,6 +33,20 @@ class Sizes(NamedTuple):
     cases: NDArray[Any]
     weight: Floats
     effective: Floats  # in cases of equal weight
+
+
+class RowTerms(NamedTuple):
+    """An average AUC, with each row's part in its error."""
+
+    auc: float
+    influence: Floats  # their squares add up to the variance
+    unseen: float  # the variance of classes with a single case
+    size: float  # 1 over the most that one case can move the average
+
+    @property
+    def spread(self) -> Spread:
+        variance = above_rounding(float((self.influence**2).sum()) + self.unseen)
+        return Spread(self.auc, variance, self.size, self.size)
 
 
 def class_sizes(class_scores: ClassScores) -> tuple[Sizes, Sizes]:
@@ -64,8 +79,17 @@ def mean(values: Floats, shares: Floats) -> float:
     return float((values * shares).sum() / shares.sum())
 
 
-def one_vs_rest_spreads(class_scores: ClassScores, aucs: Floats) -> dict[str, Spread]:
-    """The spread of the macro and weighted averages of the classes' `aucs`."""
+def mean_area(class_scores: ClassScores, area: Callable[[Sample], float], average: str) -> float:
+    """A "macro", "weighted" or "micro" average of any area, of each class against the rest."""
+    if average == "micro":
+        return area(class_scores.stacked())
+    areas = np.array(class_scores.map_classes(lambda place: area(class_scores.sample(place))))
+    shares = class_shares(class_scores, average)
+    return mean(np.where(shares > 0, areas, 0), shares)  # a class without rows may have no area
+
+
+def one_vs_rest_terms(class_scores: ClassScores, aucs: Floats) -> dict[str, RowTerms]:
+    """The terms of the macro and weighted averages of the classes' `aucs`."""
     shares = {average: class_shares(class_scores, average) for average in _BY_CLASS}
     pos, neg = class_sizes(class_scores)
 
@@ -83,7 +107,7 @@ def one_vs_rest_spreads(class_scores: ClassScores, aucs: Floats) -> dict[str, Sp
 
     sums = sum(class_scores.map_batches(add_up), np.zeros(1))
     return {
-        average: _average_spread(class_scores, aucs, average, *terms)
+        average: _average_terms(class_scores, aucs, average, *terms)
         for average, terms in zip(shares, sums, strict=True)
     }
 
@@ -112,8 +136,8 @@ def mean_pair_aucs(pairs: Floats) -> Floats:
     return (pairs + pairs.T).mean(axis=1, where=others) / 2  # type: ignore[no-any-return]
 
 
-def one_vs_one_spreads(class_scores: ClassScores, pairs: Floats) -> dict[str, Spread]:
-    """The spread of the macro and weighted averages of the pairs' AUCs."""
+def one_vs_one_terms(class_scores: ClassScores, pairs: Floats) -> dict[str, RowTerms]:
+    """The terms of the macro and weighted averages of the pairs' AUCs."""
     shares = {average: class_shares(class_scores, average) for average in _BY_CLASS}
     sizes, count = class_sizes(class_scores)[0], len(pairs)
     weight = 1.0 if class_scores.weight is None else class_scores.weight
@@ -139,7 +163,7 @@ def one_vs_one_spreads(class_scores: ClassScores, pairs: Floats) -> dict[str, Sp
                 total += mixed.total_neg * row_influence(mixed, 0.0)
         return sums
 
-    spreads = {}
+    found = {}
     factors = _row_factors(sizes, slice(None)).take(class_scores.truth, axis=1)
     sums = sum(class_scores.map_batches(add_up), np.zeros(1))
     for average, raw in zip(shares, sums, strict=True):
@@ -150,12 +174,12 @@ def one_vs_one_spreads(class_scores: ClassScores, pairs: Floats) -> dict[str, Sp
         # A class takes part in its own score's pairs, and as much again in the others'.
         parts = (share + (1 - share) / (count - 1)).take(class_scores.truth)
         terms = (centred * weight * factors[0], *(factors[1:] * parts))
-        spreads[average] = _average_spread(class_scores, mean_pair_aucs(pairs), average, *terms)
-    return spreads
+        found[average] = _average_terms(class_scores, mean_pair_aucs(pairs), average, *terms)
+    return found
 
 
-def micro_spread(class_scores: ClassScores, auc: float) -> Spread:
-    """The spread of the AUC of all scores pooled, among which each row has several."""
+def micro_terms(class_scores: ClassScores, auc: float) -> RowTerms:
+    """The terms of the AUC of all scores pooled, among which each row has several."""
     count, size = class_scores.scores.shape
     pos, neg = class_sizes(class_scores)
     hits = class_scores.positive(slice(None))
@@ -180,7 +204,9 @@ def micro_spread(class_scores: ClassScores, auc: float) -> Spread:
     reach = hits.sum(axis=0) / pos.effective.sum() + all_misses.sum(axis=0) / neg.effective.sum()
     each = 1 if class_scores.frequency is None else class_scores.frequency
     cases = np.sum((reach > 0) * each)
-    return _spread(class_scores, auc, influence * (cases / (cases - 1)) ** 0.5, reach, np.zeros(1))
+    return _row_terms(
+        class_scores, auc, influence * (cases / (cases - 1)) ** 0.5, reach, np.zeros(1)
+    )
 
 
 def _row_factors(sizes: Sizes, classes: int | slice) -> Floats:
@@ -193,14 +219,14 @@ def _row_factors(sizes: Sizes, classes: int | slice) -> Floats:
     return np.array([correction, 1 / sizes.effective[classes], cases == 1])
 
 
-def _average_spread(
+def _average_terms(
     class_scores: ClassScores,
     aucs: Floats,
     average: str,
     influence: Floats,
     reach: Floats,
     alone: Floats,
-) -> Spread:
+) -> RowTerms:
     value = mean(aucs, class_shares(class_scores, average))
     if average == "weighted":  # the classes' weights are estimates too
         gaps = (aucs - value) / class_scores.totals(class_scores.amounts).sum()
@@ -210,16 +236,14 @@ def _average_spread(
             else np.einsum("c,cr", gaps, class_scores.truth)
         )
         influence = influence + (own if class_scores.weight is None else own * class_scores.weight)
-    return _spread(class_scores, value, influence, reach, alone)
+    return _row_terms(class_scores, value, influence, reach, alone)
 
 
-def _spread(
+def _row_terms(
     class_scores: ClassScores, auc: float, influence: Floats, reach: Floats, alone: Floats
-) -> Spread:
-    squares = (
-        influence**2 if class_scores.frequency is None else influence**2 * class_scores.frequency
-    )
+) -> RowTerms:
+    if class_scores.frequency is not None:
+        influence = influence * np.sqrt(class_scores.frequency)
     # The only case of a class shows no spread, so it is given the most that a placement can have.
-    variance = float(squares.sum() + (alone**2).sum() * auc * (1 - auc))
-    size = 1 / float(reach.max())
-    return Spread(auc, variance if variance > ROUNDING_VARIANCE else 0.0, size, size)
+    unseen = float((alone**2).sum() * auc * (1 - auc))
+    return RowTerms(auc, influence, unseen, 1 / float(reach.max()))

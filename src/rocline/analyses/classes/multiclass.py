@@ -214,8 +214,8 @@ class Multilabel(Tabular):
         formula, method = self._formula, average_method(self._formula)
         if average == "micro":
             return formula_estimate(formula, self._micro_spread, level, method)
-        spreads = self._ovr_spreads if scheme == "ovr" else self._ovo_spreads
-        return formula_estimate(formula, spreads[average], level, method, self._lone_notes)
+        spread = self._ovr_spreads[average] if scheme == "ovr" else self._ovo_terms[average].spread
+        return formula_estimate(formula, spread, level, method, self._lone_notes)
 
     def curve(self, average: Average = "macro") -> Roc:
         """The curve whose area is that one-vs-rest average."""
@@ -331,17 +331,26 @@ class Multilabel(Tabular):
     def _micro_auc(self) -> float:
         return sample_auc(self._class_scores.stacked())
 
-    @cached_property
-    def _ovr_spreads(self) -> dict[str, Spread]:
-        return averages.one_vs_rest_spreads(self._class_scores, self._aucs)
-
-    @cached_property
-    def _ovo_spreads(self) -> dict[str, Spread]:
-        return averages.one_vs_one_spreads(self._class_scores, self._pair_aucs)
+    @property
+    def _ovr_spreads(self) -> Mapping[str, Spread]:
+        return {average: terms.spread for average, terms in self._ovr_terms.items()}
 
     @cached_property
     def _micro_spread(self) -> Spread:
-        return averages.micro_spread(self._class_scores, self._micro_auc)
+        return self._terms("ovr", "micro").spread
+
+    @cached_property
+    def _ovr_terms(self) -> dict[str, averages.RowTerms]:
+        return averages.one_vs_rest_terms(self._class_scores, self._aucs)
+
+    @cached_property
+    def _ovo_terms(self) -> dict[str, averages.RowTerms]:
+        return averages.one_vs_one_terms(self._class_scores, self._pair_aucs)
+
+    def _terms(self, scheme: Scheme, average: Average) -> averages.RowTerms:
+        if average == "micro":
+            return averages.micro_terms(self._class_scores, self._micro_auc)
+        return (self._ovr_terms if scheme == "ovr" else self._ovo_terms)[average]
 
 
 @dataclass(frozen=True, repr=False, eq=False)

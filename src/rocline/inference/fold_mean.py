@@ -1,0 +1,77 @@
+"""The interval of the mean AUC of cross-validation folds."""
+
+from __future__ import annotations
+
+import functools
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rocline.inference.estimate import Estimate
+from rocline.inference.formulas import Formula, formula_estimate, wilson_method
+from rocline.inference.literature import DELONG, PEPE
+from rocline.inference.variance import Spread, above_rounding
+from rocline.methods import Method
+
+Floats = NDArray[np.float64]
+
+LEDELL = (
+    "LeDell E, Petersen M, van der Laan M (2015). Computationally efficient confidence intervals "
+    "for cross-validated area under the ROC curve estimates. Electron J Stat 9:1583-1607."
+)
+# This many standard errors from 0.5, half of the allowance is left. Chosen by simulation.
+_HALF_STABLE = 5
+
+
+def mean_interval(
+    auc: Floats,
+    sums: tuple[Floats, Floats, Floats],
+    repeat: NDArray[np.intp],
+    formula: Formula,
+    level: float,
+) -> Estimate:
+    """The interval, from folds that hold both classes.
+
+    `sums` are their cases, scatter and squared shares, with a row for each class, positives first.
+    Repeats reuse the rows, so together they are taken to be as precise as one is on average.
+    """
+    cases, scatter, squares = sums
+    value, n_repeats = float(auc.mean()), len(np.unique(repeat))
+    share = n_repeats / len(auc)  # of a fold in its repeat's mean
+    size_pos, size_neg = 1 / (squares.sum(axis=1) * share**2 / n_repeats)
+    if formula in ("delong", "logit"):
+        # LeDell's influence curve divides by the prevalence of all folds, not by the fold's own.
+        rows, prevalence = cases.sum(axis=0), cases.sum(axis=1, keepdims=True) / cases.sum()
+        mean_squares = (scatter * (cases / prevalence) ** 2).sum(axis=0) / rows
+        variance = float(mean_squares.mean() / rows.sum() * n_repeats)
+    else:
+        # A class's only case in a fold shows no spread, so it gets the most that it can have.
+        each = np.where(cases > 1, scatter * cases / np.maximum(cases - 1, 1), value * (1 - value))
+        # Each row also trains the other folds' models. Where those have learnt little, that moves
+        # their AUCs as much as the row moves its own fold's, and so doubles the variance.
+        z_squared = (value - 0.5) ** 2 * 12 / (1 / size_pos + 1 / size_neg)
+        allowance = 1 + 1 / (1 + z_squared / _HALF_STABLE**2)
+        variance, formula = float(each.sum() * share**2 / n_repeats * allowance), "wilson"
+    spread = Spread(value, above_rounding(variance), size_pos, size_neg)
+    return formula_estimate(formula, spread, level, _method(formula, n_repeats > 1))
+
+
+@functools.cache
+def _method(formula: Formula, repeated: bool) -> Method:
+    averaged = ", averaged over the repeats" * repeated
+    if formula == "wilson":
+        variance = Method(
+            "LeDell's variance, widened for shared training rows",
+            "the sum of the K folds' DeLong variances over K squared, after LeDell et al. (2015)"
+            f"{averaged}, times 1 + 1/(1 + z squared/{_HALF_STABLE**2}), where z is the "
+            "Mann-Whitney deviate of A for all cases together",
+            LEDELL,
+            DELONG,
+        )
+        return wilson_method(variance)
+    variance_wording = f"the influence-curve variance of LeDell et al. (2015){averaged}"
+    if formula == "delong":
+        wording = f"the normal (Wald) approximation on {variance_wording}"
+        return Method("Wald on LeDell's variance", wording, LEDELL)
+    wording = f"the normal approximation to the log odds (Pepe, 2003) on {variance_wording}"
+    return Method("logit on LeDell's variance", wording, PEPE, LEDELL)
