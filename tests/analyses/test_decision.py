@@ -78,7 +78,7 @@ def test_several_models_share_their_rows():
     both = rocline.decision_curve(Y, {"model": RISK, "test": gappy}, missing="drop")
     assert ends(both)[:, 0] == pytest.approx(ends(rocline.decision_curve(Y[1:], RISK[1:])))
     assert len(both.table) == 2 * 99
-    assert "Acting on 'test' beats treating all and none at thresholds of" in both.reading
+    assert "'test' beats treating all and none at thresholds of" in both.reading
 
 
 @pytest.mark.parametrize(

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 MOST_THRESHOLDS = 1000
 _EVERY_PERCENT = np.arange(1, 100) / 100
 _SHOWN = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
+_RUNS_NAMED = 3
 _VICKERS = (
     "Vickers AJ, Elkin EB (2006). Decision curve analysis: a novel method for evaluating "
     "prediction models. Med Decis Making 26:565-574."
@@ -121,12 +122,12 @@ class DecisionCurve(Tabular):
             return f"At these thresholds, {name!r} never beats both treating all and treating none."
         if not np.array_equal(self.thresholds, _EVERY_PERCENT):
             where = f"{better.sum():,} of the {len(better):,} given thresholds"
-            return f"Acting on {name!r} beats treating all and none at {where}."
+            return f"In this sample, {name!r} beats treating all and none at {where}."
         runs = np.flatnonzero(np.diff(np.r_[False, better, False])).reshape(-1, 2)
-        start, stop = runs[np.diff(runs).argmax()]
-        ends = " to ".join(dict.fromkeys(map(percent, self.thresholds[[start, stop - 1]])))
-        others = ", and at some others" * (len(runs) > 1)
-        return f"Acting on {name!r} beats treating all and none at thresholds of {ends}{others}."
+        longest = runs[np.sort(np.argsort(runs[:, 0] - runs[:, 1], kind="stable")[:_RUNS_NAMED])]
+        spans = (dict.fromkeys(map(percent, self.thresholds[run - [0, 1]])) for run in longest)
+        where = ", ".join(map(" to ".join, spans)) + " and others" * (len(runs) > _RUNS_NAMED)
+        return f"In this sample, {name!r} beats treating all and none at thresholds of {where}."
 
     def statements(self) -> Iterator[Statement]:
         """The sentences of a methods text."""

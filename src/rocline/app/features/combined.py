@@ -24,6 +24,8 @@ from rocline.sections import Section
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_MOST_DRAWN = 6
+
 
 class Combined(Feature):
     leading_figure = "combined"
@@ -81,15 +83,15 @@ class Combined(Feature):
             f"Combined, the markers have an AUC of {cell(model.auc)} ({ci} "
             f"{limits(model.interval)}), corrected for optimism."
         )
+        if own := self.intervals.get(self.name):
+            yield f"On the second data set, their AUC is {cell(own.value)} ({ci} {limits(own)})."
         if model.added is not None:
             p_value = model.added["p_value"][-1]
             shown = "The data show" if p_value < 1 - self.request.level else "It is not shown"
             yield (
-                f"{shown} that {model.added['added'][-1]} adds to {' + '.join(model.base)} "
+                f"{shown} that adding {model.added['added'][-1]} improves on {' + '.join(model.base)} "
                 f"(likelihood-ratio test, p {p_text(p_value)})."
             )
-        if own := self.intervals.get(self.name):
-            yield f"On the second data set, their AUC is {cell(own.value)} ({ci} {limits(own)})."
 
     def headlines(self) -> Iterator[Headline]:
         yield Headline.of("Combined AUC, corrected", self.model.auc, self.model.interval)
@@ -113,13 +115,13 @@ class Combined(Feature):
 
     def figures(self) -> Iterator[Figure]:
         def draw() -> Axes:
-            ax = self.model.plot(label=self.name)
+            ax = None
+            for name in () if self.comparison else self._markers[:_MOST_DRAWN]:
+                ax = self.study.curves[name].plot(ax, label=name, linewidth=1)
+            ax = self.model.plot(ax, label=self.name, color="black", linestyle="-")
             if self.comparison:
                 label, interval = f"{self.name}, second data set", self.intervals[self.name]
                 self.comparison.curves[self.name].plot(ax, label=label, interval=interval or False)
-            else:
-                for name in self.study.ranked[:6]:
-                    self.study.curves[name].plot(ax, label=name, linewidth=1)
             return ax
 
         caption = "The combined markers. The curve on the fitted cases flatters the formula."
