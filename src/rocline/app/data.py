@@ -19,8 +19,8 @@ from rocline.inputs.labels import choose_classes
 from rocline.inputs.outcomes import LabelChoice, left_out_notes, to_label_choice
 from rocline.inputs.typed import typed_orders
 from rocline.io.layout import checks, reshaping
+from rocline.io.layout.confidence import positive_probability
 from rocline.io.layout.points import read_rates
-from rocline.io.layout.predictions import positive_probability
 from rocline.io.layout.summaries import describe_columns
 from rocline.io.reader import Source, match_label
 from rocline.io.source import Cells, Progress

@@ -119,9 +119,9 @@ class Source:
             raise InputError(f"Several columns are named {found!r}. Choose {choices}.")
         return found
 
-    def preview(self, rows: int = 10) -> list[list[str]]:
-        """The first rows of data as text, up to a thousand, with a cell for each of `columns`."""
-        places = [self._places[name] for name in self.columns]
+    def preview(self, rows: int = 10, names: Sequence[str] = ()) -> list[list[str]]:
+        """The first rows of data as text, up to a thousand, of some or all of `columns`."""
+        places = [self._places[name] for name in names or self.columns]
         texts = [[text_of(row.cells[p]) for p in places] for row in self._grid.sample[:rows]]
         if codes := self._rules.missing_keys:
             return [["" if label_key(text) in codes else text for text in row] for row in texts]

@@ -139,6 +139,21 @@ TABLES = {
         "Obligors": -np.diff(TP + FP, append=0),
         "Defaults": -np.diff(TP, append=0),
     },
+    "a column of remarks": {
+        "Control": pd.Series(P[Y == 0]),
+        "Disease": pd.Series(P[Y == 1]),
+        "Remark": pd.Series(["fasted"]),
+    },
+    "probabilities named like counts": {"label": Y, "positive": P, "negative": Q},
+    "confidence in percent": {"y": Y, "predicted": HAT, "confidence": (100 * SURE).round(1)},
+    "RapidMiner": {
+        "Churn": named(Y),
+        "prediction(Churn)": named(HAT),
+        "confidence(no)": Q,
+        "confidence(yes)": P,
+    },
+    "a reconstruction error": {"label": Y, "error": P},
+    "whether predictions are right": {"correct": Y, "pred": SEX, "confidence": (1 + P) / 2},
     "a loan's total": {"default": Y, "total": (1000 * P).round() + 1},
 }
 
@@ -183,6 +198,9 @@ def test_the_calculator_suggests_the_same_for_a_frame(kind):
         ({"label": Y, "a": Q, "b": P}, "--label label --score SCORE"),
         ({"label": Y, "score_a": Q, "score_b": P}, "--label label --score SCORE"),
         ({"y_pred": HAT, "y_prob": P}, "--label LABEL --score SCORE"),
+        ({"y_pred": HAT, "sex": named(SEX, "f", "m"), "p": P}, "--label LABEL --score p"),
+        ({"y_pred": HAT, "y_true": Y, "age": AGE}, "--label y_true --score y_pred"),
+        ({"SE": 9 * P, "SP": AGE, "ill": Y}, "--label ill --score SCORE"),
         ({"class": HAT, "sick": Y, "prob": P}, "--label LABEL --score prob"),
         ({"y": Y, "age": AGE, "p_old": P, "p_new": P**2}, "--label y --score p_old --score p_new"),
     ],
@@ -227,6 +245,18 @@ class TestConfidence:
         assert shell.curve(f"{line} --predicted pred --positive 0")["auc"] == pytest.approx(AUC)
         as_it_is = shell.curve(f"{line} --predicted none")["auc"]
         assert as_it_is == pytest.approx(roc_auc_score(Y, SURE))
+
+    @pytest.mark.parametrize(
+        ("table", "message"),
+        [
+            ({"y": Y, "label": HAT, "score": SURE}, "predicted='label'"),
+            ({"y": Y, "output": HAT, "score": SURE, "confidence": SURE}, "predicted='output'"),
+            ({"y": Y, "confidence": SURE}, "never below 0.5"),
+        ],
+    )
+    def test_the_predicted_class_has_another_name_or_is_absent(self, table, message):
+        with pytest.raises(InputError, match=message):
+            rocline.analyze(table, label="y", scores=[*table][-1])
 
     def test_a_true_probability_is_left_alone(self):
         table = {"y": Y, "prediction_label": HAT, "prediction_score": P}
@@ -279,6 +309,13 @@ class TestThresholds:
             rocline.analyze({"threshold": CUTS, names[0]: TP, names[1]: FP})
 
 
+def test_shares_by_category_are_no_measurements():
+    with pytest.raises(InputError, match="measurements or counts"):
+        rocline.analyze(
+            {"Result": ["a", "b", "c"], "Ill": [0.1, 0.3, 0.6], "Well": [0.7, 0.2, 0.1]}
+        )
+
+
 def test_whole_numbers_under_two_classes_could_be_either(shell):
     table = saved({"id": [1, 2, 3], "Cases": [9, 7, 4], "Controls": [5, 1, 2]})
     assert "--positive-scores Cases --negative-scores Controls" in shell.refusal(f"analyze {table}")
@@ -292,6 +329,11 @@ def test_a_sum_below_points_is_skipped(footer):
     study = rocline.analyze(f"cut,FPR,TPR\n3,0,0.5\n2,0.5,0.75 (0.6-0.9)\n1,1,1\n{footer}".encode())
     assert study.curves["TPR"].auc == 0.75
     assert "Skipped 1 row below the points." in study.notes
+
+
+def test_curves_listed_one_below_the_other_are_not_pooled():
+    with pytest.raises(InputError, match="several curves"):
+        rocline.analyze({"FPR": [1, 0.4, 0, 1, 0.2, 0], "TPR": [1, 0.9, 0, 1, 0.6, 0]})
 
 
 def test_a_last_point_with_a_gap_is_no_sum():

@@ -8,15 +8,14 @@ from dataclasses import replace
 
 from rocline.errors import option
 from rocline.inputs.labels import infer_positive
+from rocline.io.layout.confidence import follows_score, with_predicted
 from rocline.io.layout.headers import announces, rank_as, surest
 from rocline.io.layout.parts import Layout, unclear
 from rocline.io.layout.predictions import (
     add_up_to_one,
     class_probabilities,
-    follows_score,
     names_class,
     repeated_rows,
-    with_predicted,
 )
 from rocline.io.layout.summaries import ColumnSummary, describe_columns, first_cells
 from rocline.io.source import Source
@@ -82,13 +81,18 @@ def _completed(
             doubts.append(f"Each of {listed(labels)} could be the label.")
         elif not labels:
             raise _without_label(source, columns, asked)
+        elif doubt := _doubt_about_truth(source, summaries[labels[0]], columns):
+            label, doubts = None, doubt
     columns = [column for column in columns if column.name != label]
     layout = replace(asked, label=label)
     numeric = [column.name for column in columns if column.plausible_score]
     if all_scores:
         layout = replace(layout, scores=(*asked.scores, *numeric))
     elif not asked.scores:
-        numeric = [name for name in numeric if len(summaries[name].levels) != 2] or numeric
+        graded = [name for name in numeric if len(summaries[name].levels) != 2]
+        # A predicted class is the model's only score, unless its probability is there too.
+        predicted = [n for n in numeric if n not in graded and announces("prediction", n)]
+        numeric = (graded if surest("score", graded) else graded + predicted) or numeric
         classes = summaries[label].levels if label else ()
         layout, doubt = _with_score(source, layout, numeric, classes, positive, negative)
         doubts += doubt
@@ -137,7 +141,26 @@ def _label_candidates(
         for column in holding
         if column.name not in two and (column.kind == "text" or announces("label", column.name))
     ]
-    return two + several
+    others = [name for name in two + several if not announces("prediction is right", name)]
+    return others or two
+
+
+def _doubt_about_truth(
+    source: Source, label: ColumnSummary, columns: Sequence[ColumnSummary]
+) -> list[str]:
+    """Why the only column with two classes may not be the truth that a model was to predict."""
+    if announces("label", label.name) or announces("prediction is right", label.name):
+        return []
+    classes = set(map(label_key, label.levels))
+    for column in columns:
+        is_predicted = column.plausible_label and column.name != label.name
+        if (
+            is_predicted
+            and _is_prediction(source, column.name)
+            and classes.isdisjoint(map(label_key, column.levels))
+        ):
+            return [f"No other column holds the classes that {column.name!r} predicts."]
+    return []
 
 
 def _is_prediction(source: Source, name: str) -> bool:
@@ -220,7 +243,7 @@ def _with_score(
     scores = list(numeric) if len(numeric) == 1 else surest("score", numeric)
     if len(scores) > _MOST_SUGGESTED or {*scores} & {*of_class.values()}:
         return layout, doubts
-    for pair in itertools.combinations(scores, 2):
+    for pair in itertools.combinations(numeric if len(numeric) == 2 else scores, 2):
         if add_up_to_one(source, pair):
             return layout, [f"{listed(pair)} add up to 1. The score is the positive class's."]
     others = [each for each in classes if wanted not in (None, each)] if len(classes) == 2 else []

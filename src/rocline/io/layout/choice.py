@@ -12,7 +12,8 @@ from rocline.errors import InputError, option
 from rocline.io.layout.cases import choose_cases
 from rocline.io.layout.checks import present
 from rocline.io.layout.headers import announced_parts, announces, surest
-from rocline.io.layout.parts import PARTS, Layout, TableShape, unclear
+from rocline.io.layout.parts import PARTS, Layout, unclear
+from rocline.io.layout.shapes import announced_shape, are_numbers, class_pair
 from rocline.io.layout.summaries import describe_columns, first_numbers
 from rocline.io.source import Source
 from rocline.io.spelling import words
@@ -60,7 +61,11 @@ def choose_layout(
             "points."
         )
     announced = {} if asked == ["cases"] else announced_parts(free)
-    shape = asked[0] if asked else _announced_shape(source, announced, free, chosen, all_scores)
+    shape = (
+        asked[0]
+        if asked
+        else announced_shape(source, announced, free, names_scores=bool(chosen or all_scores))
+    )
     if shape == "points":
         return _points(source, given, announced)
     if shape == "thresholds":
@@ -81,80 +86,10 @@ def choose_layout(
     )
 
 
-def _announced_shape(
-    source: Source, parts: Parts, free: Sequence[str], chosen: Sequence[str], all_scores: bool
-) -> TableShape:
-    has_points = bool(parts.keys() & {"tpr", "fnr"} and parts.keys() & {"fpr", "specificity"})
-    if {"tp", "fp"} <= parts.keys():
-        # Counts say more than their rates, given thresholds that are plain numbers.
-        whole = {"fn", "tn", "threshold"} <= parts.keys()
-        if chosen or not has_points or (whole and _are_numbers(source, parts["threshold"])):
-            return "thresholds"
-    if has_points and not (chosen or all_scores):
-        return "points"
-    if not chosen and _measured_classes(source, free):
-        return "class columns"
-    if {"positives", "negatives"} <= parts.keys():
-        return "grades"
-    if {"positives", "total"} <= parts.keys() and _are_part_and_whole(source, parts):
-        return "grades"
-    return "cases"
-
-
-def _are_numbers(source: Source, name: str) -> bool:
-    return not np.isnan(first_numbers(source, name)).any()
-
-
-def _are_part_and_whole(source: Source, parts: Parts) -> bool:
-    """Whether two columns count defaults and obligors, rather than a loan's state and amount."""
-    part, whole = (first_numbers(source, parts[each]) for each in ("positives", "total"))
-    counts = np.nan_to_num([part, whole])
-    if (counts % 1).any() or (part > whole).any() or announces("identifier", parts["total"]):
-        return False
-    return parts["positives"].lower().endswith("s") or len(np.unique(counts[0])) > 2
-
-
-def _class_pair(names: Sequence[str]) -> list[str]:
-    """The columns named after the positives and the negatives, if there is just one of each."""
-    negatives = surest("negative scores", names)
-    positives = [name for name in surest("positive scores", names) if name not in negatives]
-    return [*positives, *negatives] if len(positives) == len(negatives) == 1 else []
-
-
-def _measured_classes(source: Source, free: Sequence[str]) -> bool:
-    """Whether the table is a column of measurements for each class, beside row numbers at most."""
-    pair = _class_pair(free)
-    if not pair or any(announces("count", name) for name in pair):
-        return False
-    columns = [column for column in describe_columns(source) if column.name in free]
-    if not all(
-        column.plausible_score
-        if column.name in pair
-        else column.is_identifier or column.kind == "empty"
-        for column in columns
-    ):
-        return False
-    values = np.array([first_numbers(source, name) for name in pair])
-    if (values % 1 == 0).all() and values.min() >= 0:
-        positives, negatives = pair
-        grades = [column.name for column in columns if column.is_identifier]
-        raise unclear(
-            source,
-            f"{listed(pair)} could hold measurements or counts. For measurements, use "
-            f"{option('positive_scores', repr(positives))} "
-            f"{option('negative_scores', repr(negatives))}. For counts, "
-            f"{'use' if grades else 'add a column of grades and use'} "
-            f"{option('positives', repr(positives))} {option('negatives', repr(negatives))}.",
-        )
-    return True
-
-
 def _class_columns(source: Source, given: Parts, free: Sequence[str]) -> Layout:
     if len(given) == 1:
         raise unclear(source, f"A column for each class needs both {_CLASS_COLUMNS}.")
-    positives, negatives = (
-        [given[p] for p in PARTS["class columns"]] if given else _class_pair(free)
-    )
+    positives, negatives = [given[p] for p in PARTS["class columns"]] if given else class_pair(free)
     note = f"Read {positives!r} as the positives' scores and {negatives!r} as the negatives'."
     notes = () if given else (note,)
     return Layout(
@@ -200,6 +135,11 @@ def _thresholds(source: Source, parts: Parts, chosen: Sequence[str], free: Seque
     if len(names) != 1:
         problem = f"Name the one column of thresholds with {option('scores')}."
         raise unclear(source, problem, Layout("thresholds", **counts) if names else None)
+    if not are_numbers(source, names[0]):
+        raise InputError(
+            f"Counts of TP, FP, FN and TN make a curve only at the thresholds of one score, but "
+            f"{names[0]!r} does not hold plain numbers. Write each threshold as a number, like 3.5."
+        )
     cells = source.read(numbers=[names[0], counts["tp"], counts["fp"]])
     thresholds, tp, fp = (cells[name].values for name in (names[0], counts["tp"], counts["fp"]))
     whole = np.all([present(column) for column in cells.values()], axis=0)

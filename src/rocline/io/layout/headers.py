@@ -87,20 +87,21 @@ HEADERS: dict[str, tuple[str, ...]] = {
         _anywhere(rf"{_PROBABILITY}|{_PREDICTION}|pd|risk|logits?|decision|p[01]"),
         _anywhere(r"s|marker|value|rating|grade|rank|band|category"),
     ),
-    "prediction": (_anywhere(_PREDICTION),),
+    "prediction": (_anywhere(_PREDICTION) + "|scored labels",),
     # PyCaret and Weka give the probability of whichever class they predicted.
     "confidence": (
         r"prediction( score)?|(pred(icted|iction)? )?(conf|confidence)( score)?"
         rf"|(max|top) ({_PROBABILITY})",
     ),
-    # How a model was fitted or judged: never a label or a score.
+    "prediction is right": (r"(is )?(correct|error|wrong|misclassified)",),
+    # How a model was fitted: never a label or a score.
     "bookkeeping": (
-        r"(cv )?(k ?)?fold( (id|no|number))?|resample|split|seed|repeat|epoch|config|mtry|parameter"
-        r"|(is )?correct|error|misclassified",
+        r"(cv )?(k ?)?fold( (id|no|number))?|resample|split|seed|repeat|epoch"
+        r"|config|mtry|parameter",
     ),
     "row of the data": (r"row ?index|row",),
     "identifier": (
-        r"(.* )?(id|uuid|mrn)|id .*|unnamed \d+|index level \d+|rownames?|row ?(id|index)"
+        r"(.* )?(id|uuid|mrn)|id .*|unnamed \d+|index level \d+|rownames?|row ?(ids?|index)"
         r"|(pt|p|u?subj)id|(row|case|patient|subject|subj|participant|record|sample|account|serial"
         r"|inst|instance|person|customer|animal|mouse)( ?(id|no|nr|num|number|code))?",
     ),

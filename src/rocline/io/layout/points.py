@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rocline.errors import InputError
 from rocline.inputs.containers import to_column
 from rocline.inputs.notation import written
 from rocline.inputs.points import complement, rates_in_range
@@ -50,7 +52,19 @@ def read_rates(
         for column, name in ((x, across), (y, up))
     )
     tpr = complement(second) if is_miss_rate else second
+    _refuse_several_curves(first, tpr)
     return RateColumns(first, tpr, n_rows, n_rows - n_points)
+
+
+def _refuse_several_curves(across: NDArray[np.float64], tpr: NDArray[np.float64]) -> None:
+    """Curves that are listed one below the other each pass through the same corners."""
+    for x, y in itertools.product((0, 1), repeat=2):
+        rows = np.flatnonzero((across == x) & (tpr == y))
+        if (again := np.diff(rows) > 1).any():
+            raise InputError(
+                f"Point {rows[again.argmax() + 1] + 1} is at the same corner as point "
+                f"{rows[0] + 1}, so the table seems to list several curves. Keep the rows of one."
+            )
 
 
 def _is_footer(row: list[str], places: list[int], most: int) -> bool:

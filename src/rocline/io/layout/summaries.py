@@ -48,8 +48,7 @@ def describe_columns(source: Source) -> tuple[ColumnSummary, ...]:
 
 def first_cells(source: Source, name: str) -> list[str]:
     """The first thousand cells of a column."""
-    place = source.columns.index(name)
-    return [row[place] for row in source.preview(SAMPLE_ROWS)]
+    return [cell for (cell,) in source.preview(SAMPLE_ROWS, [name])]
 
 
 def first_numbers(source: Source, name: str) -> NDArray[np.float64]:
