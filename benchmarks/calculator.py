@@ -1,15 +1,22 @@
-"""Time the calculator in Chromium, from the user's action to the frame that shows its result."""
+"""Time the calculator in Chromium, from the user's action to the frame that shows its result.
+
+Then time a shared one while a class types. `--class-only` does just that. All stays on loopback.
+"""
 
 from __future__ import annotations
 
 import contextlib
+import http.client
+import json
 import re
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +29,7 @@ from timing import duration
 
 ROWS = 1_000_000
 REPEATS = 60
+USERS, KEYS_A_SECOND, TYPING_SECONDS = 30, 5, 8
 
 # Resolves after the first frame that follows a change within `selector`.
 STOPWATCH = """([event, selector]) => {
@@ -106,10 +114,87 @@ def slides(page: Page, labels: np.ndarray, scores: np.ndarray) -> list[float]:
     return times
 
 
-def report(job: str, times: list[float], goal: float | None = None) -> None:
+def report(job: str, times: list[float], goal: float | None = None, of_slow: bool = False) -> None:
+    """The goal is for the median or, with `of_slow`, for the 95th percentile."""
     median, slow = statistics.median(times), np.quantile(times, 0.95)
-    verdict = "" if goal is None else duration(goal) + ", **missed**" * (median > goal)
+    verdict = (
+        ""
+        if goal is None
+        else duration(goal) + ", **missed**" * ((slow if of_slow else median) > goal)
+    )
     print(f"| {job} | {duration(median)} | {duration(slow)} | {verdict} |", flush=True)
+
+
+@contextlib.contextmanager
+def shared_calculator() -> Iterator[int]:
+    """The loopback port of a server that is set up as it would be behind a proxy."""
+    flags = ["--port", "0", "--public", "--public-url", "http://127.0.0.1/"]
+    command = [sys.executable, "-m", "rocline", "serve", *flags]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
+        try:
+            run.stderr.readline()
+            yield int(re.search(r"port (\d+)", run.stderr.readline())[1])
+        finally:
+            run.terminate()
+
+
+def ask(connection: http.client.HTTPConnection, path: str, body: dict | bytes) -> dict:
+    connection.request(
+        "POST", f"/api/{path}", body if isinstance(body, bytes) else json.dumps(body)
+    )
+    response = connection.getresponse()
+    assert response.status == 200, response.read()
+    return json.loads(response.read())
+
+
+def typist(port: int, user: int, cases: dict) -> list[float]:
+    """Send what the page sends on each key. A key waits from when it was due, however late."""
+    connection, rng = (
+        http.client.HTTPConnection("127.0.0.1", port, timeout=60),
+        np.random.default_rng(user),
+    )
+    dues = np.sort(rng.uniform(0, TYPING_SECONDS, KEYS_A_SECOND * TYPING_SECONDS))
+    times = []
+    for due in time.perf_counter() + dues:
+        last = int(rng.integers(940, 1000)) / 1000
+        scenario = {"fpr": "0.05, 0.12, 0.25, 0.4, 0.65", "tpr": f"0.45, 0.72, 0.88, 0.94, {last}"}
+        form = {"scenarios": [scenario | cases], "target_fpr": "0.12", "target_tpr": "0.72"}
+        time.sleep(max(due - time.perf_counter(), 0))
+        reply = ask(connection, "points", form)
+        times.append(time.perf_counter() - due)
+        auc = 0.8792 + 0.3 * (last - 0.98)
+        assert abs(float(reply["results"]["headline"][0]["value"]) - auc) < 1e-4
+    return times
+
+
+def analyst(port: int, content: bytes, seconds: float) -> None:
+    """Load and analyse a large table, again and again."""
+    connection, end = (
+        http.client.HTTPConnection("127.0.0.1", port, timeout=60),
+        time.time() + seconds,
+    )
+    while True:
+        held = ask(connection, "uploads", content)
+        ask(connection, "analysis", held | {"choices": {"label": "label", "scores": ["score"]}})
+        ask(connection, "release", held)
+        if time.time() > end:
+            return
+
+
+def time_a_class(content: bytes) -> None:
+    jobs = {
+        f"{USERS} users typing {KEYS_A_SECOND} keys a second, from key to reply": ({}, False),
+        "The same, with intervals": ({"n_pos": "60", "n_neg": "140"}, False),
+        "The same without, while another analyses a million rows": ({}, True),
+    }
+    with shared_calculator() as port, ThreadPoolExecutor(USERS + 1) as pool:
+        analyst(port, content, 0)  # so that the server has finished starting
+        for job, (cases, is_loaded) in jobs.items():
+            heavy = is_loaded and pool.submit(analyst, port, content, TYPING_SECONDS)
+            typists = [pool.submit(typist, port, user, cases) for user in range(USERS)]
+            report(job, [taken for each in typists for taken in each.result()], 0.1, of_slow=True)
+            if heavy:
+                heavy.result()
 
 
 def main() -> None:
@@ -118,9 +203,13 @@ def main() -> None:
     scores = 1 / (1 + np.exp(-rng.normal(labels * 1.2)))
     auc = rocline.roc_auc(labels, scores)
     print("| Calculator | Median | 95th percentile | Goal |\n|---|--:|--:|--:|")
+    content = pl.DataFrame({"label": labels.astype(int), "score": scores}).write_csv().encode()
+    time_a_class(content)
+    if "--class-only" in sys.argv:
+        return
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         path = Path(folder, "million.csv")
-        pl.DataFrame({"label": labels.astype(int), "score": scores}).write_csv(path)
+        path.write_bytes(content)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         loads = []
         for _ in range(3):

@@ -18,14 +18,14 @@ def spell_option(name: str, value: str) -> str:
     if value in ("", "True"):
         return flag
     if value[0] in "'\"" and "\\" not in value:
-        return f"{flag} {_quoted(value[1:-1])}"
+        return f"{flag} {quoted(value[1:-1])}"
     return f"{flag} {value}"
 
 
 def command_line(request: Request, file_name: str) -> str:
     """The command that runs `request`, with users' text quoted for this system's shell."""
     path = os.path.join(os.curdir, file_name) if file_name[:1] == "-" != file_name else file_name
-    return " ".join(["rocline analyze", _quoted(path), *_arguments(request)])
+    return " ".join(["rocline analyze", quoted(path), *_arguments(request)])
 
 
 def _arguments(request: Request) -> Iterator[str]:
@@ -36,10 +36,11 @@ def _arguments(request: Request) -> Iterator[str]:
         elif declared.pair:
             yield f"{declared.flag} {value[0]} {value[1]}"
         else:
-            yield from (f"{declared.flag} {_quoted(str(item))}" for item in items_of(value, name))
+            yield from (f"{declared.flag} {quoted(str(item))}" for item in items_of(value, name))
 
 
-def _quoted(word: str) -> str:
+def quoted(word: str) -> str:
+    """A user's text as one word of this system's shell."""
     if os.name != "nt" or shlex.quote(word) == word:
         return shlex.quote(word)
     # The trailing space forces quotes, which keep & and | from reaching the shell.

@@ -61,7 +61,7 @@ def test_an_impossible_port_is_refused():
 )
 def test_only_its_own_page_is_answered(client, headers, status):
     assert client.get("/", headers=headers).status_code == status
-    assert client.post("/api/points/columns", json={}, headers=headers).status_code == status
+    assert client.post("/api/release", json={}, headers=headers).status_code == status
 
 
 def test_the_page_may_load_nothing_from_elsewhere(client):

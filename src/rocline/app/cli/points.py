@@ -48,6 +48,7 @@ _FLAGS = [
         "Output",
         Flag("--working", "Print each trapezoid and formula too."),
         JSON,
+        Flag("--report FILE", "Save a report: .html or .docx.", type=output_file("html", "docx")),
         Flag(
             "--table FILE",
             "Save the numbers with the working: .csv, .tsv or .xlsx.",
@@ -67,6 +68,7 @@ _FLAGS = [
 @click.command(cls=SectionedCommand, params=_FLAGS)
 def points(
     as_json: bool,
+    report: Path | None,
     table: Path | None,
     plot: Path | None,
     log_fpr: bool,
@@ -91,7 +93,7 @@ def points(
         raise InputError(
             f"{option('working')} is not part of JSON. Save it with {option('table')}."
         )
-    paths = [path for path in (plot, table) if path]
+    paths = [path for path in (plot, table, report) if path]
     outputs.require_writable(paths)
     analysis, look = _analysis(typed), {"kind": kind or "roc", "log_fpr": log_fpr}
     files = {path: file_bytes(analysis, outputs.file_format(path), **look) for path in paths}
@@ -106,7 +108,7 @@ def points(
 def _analysis(typed: dict[str, Any]) -> PointsAnalysis:
     from rocline.app.published.analysis import PointsAnalysis, distinct_names
     from rocline.app.published.curve import Settings, to_published
-    from rocline.inputs.points import one_rate, typed_cases
+    from rocline.inputs.points import one_rate, to_points, typed_cases
     from rocline.phrasing import counted
 
     if bool(typed["fpr"]) == bool(typed["specificity"]):
@@ -126,17 +128,15 @@ def _analysis(typed: dict[str, Any]) -> PointsAnalysis:
     rates = {n: one_rate(typed[n], option(n)) for n in ("prevalence", "level") if typed[n]}
     settings, curves = Settings(_target(typed), **rates), []
     across = each("fpr" if typed["fpr"] else "specificity")
+    reading = {"percent": typed["percent"], "specificity": not typed["fpr"]}
     cutoffs, n_pos, n_neg = map(each, ("cutoffs", "n_pos", "n_neg"))
     for place, name in enumerate(distinct_names(each("name"))):
         try:
             curve = to_published(
-                across[place],
-                typed["tpr"][place],
+                to_points(across[place], typed["tpr"][place], **reading),
                 settings,
                 name=name,
                 cutoffs=cutoffs[place],
-                specificity=not typed["fpr"],
-                percent=typed["percent"],
                 n_pos=typed_cases(n_pos[place], option("n_pos")),
                 n_neg=typed_cases(n_neg[place], option("n_neg")),
                 colour=place,

@@ -9,16 +9,28 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from rocline.analyses.comparison import Comparison, compare_unpaired
+from rocline.analyses.curve.presenting import POINT_METRICS
 from rocline.app.document import document
 from rocline.app.published.curve import Published
 from rocline.app.published.differences import differences
 from rocline.app.published.working import working
+from rocline.methods import Statement
+from rocline.phrasing import level_text
 from rocline.results import Result, plain
 from rocline.sections import Section
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_BY_TRAPEZOIDS = (
+    "The given points were joined by straight lines, and the area under the ROC curve (AUC) was "
+    "found by the trapezoid rule."
+)
+_AS_RATINGS = (
+    "With its numbers of positives and negatives, a curve was taken as a table of ratings, with a "
+    "category between each two points. Confidence intervals are two-sided, at {}. Those at a best "
+    "point do not allow for its having been chosen as the best."
+)
 _ASSUMED = (
     "The test takes the curves to come from different cases. Fewer points give a smaller area, so "
     "it is fair only between curves of about equal detail."
@@ -43,6 +55,28 @@ class PointsAnalysis(Result):
     @property
     def notes(self) -> tuple[str, ...]:
         return tuple(self._about(own, note) for own in self.curves for note in own.curve.notes)
+
+    @property
+    def methods(self) -> Statement:
+        """The methods text of what was done."""
+        parts = [Statement(_BY_TRAPEZOIDS)]
+        for own in self.curves:
+            if own.auc_interval is not None and (at_best := own.intervals(own.best)):
+                parts += [
+                    Statement(_AS_RATINGS.format(level_text(own.settings.level))),
+                    own.auc_interval.method.stated("For the AUC and Gini, they come from {}."),
+                    *(
+                        at_best[name].method.stated(
+                            f"For {words} at a cutoff, they come from {{}}."
+                        )
+                        for name, (words, _) in POINT_METRICS.items()
+                        if name in at_best
+                    ),
+                ]
+        if self.comparison is not None:
+            parts.append(self.comparison.method.stated("The AUCs were compared by {}."))
+        references = sorted({each for part in parts for each in part.references})
+        return Statement(" ".join(dict.fromkeys(part.text for part in parts)), tuple(references))
 
     def comparing_sections(self) -> Iterator[Section]:
         if len(self.curves) > 1:
@@ -75,6 +109,13 @@ class PointsAnalysis(Result):
                 **line_style(own.colour) | options,
             )
         assert ax is not None
+        if (
+            len(self.curves) == 1
+            and options.get("kind", "roc") == "roc"
+            and not options.get("log_fpr")
+        ):
+            curve, colour = self.focus.curve, line_style(self.focus.colour)["color"]
+            ax.fill_between(curve.fpr, curve.tpr, color=colour, alpha=0.11, linewidth=0)
         return ax
 
     def _about(self, own: Published, text: str) -> str:

@@ -16,11 +16,14 @@ from rocline.analyses.curve.presenting import curve_section, point_section
 from rocline.analyses.curve.roc import Roc
 from rocline.errors import InputError
 from rocline.inference.estimate import Estimate, Estimates
-from rocline.inputs.points import Points, to_points
+from rocline.inputs.points import Points
 from rocline.inputs.typed import typed_orders
-from rocline.phrasing import cell, counted, fixed
+from rocline.phrasing import both_counted, cell, counted, fixed
 from rocline.results import plain
 from rocline.sections import Section
+
+_COARSE = "The interval is for the area at these cutoffs; the score's whole curve usually has more."
+_CHOSEN = "The point was chosen as the best on these cases, so its rates flatter it."
 
 
 class Settings(NamedTuple):
@@ -40,6 +43,15 @@ class Published:
     cutoffs: tuple[str, ...]
     settings: Settings
     colour: int = 0
+
+    @property
+    def title(self) -> str:
+        """What the curve was made from."""
+        counts = self.curve._counts
+        given = f"ROC curve through {counted(len(counts.tp) - len(counts.added), 'given point')}"
+        if counts.n_pos is None or counts.n_neg is None:
+            return given
+        return f"{given}, from {both_counted(counts.n_pos, counts.n_neg)}"
 
     @cached_property
     def best(self) -> OperatingPoint:
@@ -83,7 +95,7 @@ class Published:
     def curve_section(self) -> Section:
         auc = self.auc_interval
         intervals = {"auc": auc, "gini": auc and auc.rescaled(2, -1)}
-        return curve_section(next(self.curve.sections()).title, self.curve, intervals)
+        return curve_section(self.title, self.curve, intervals).saying(_COARSE * bool(auc))
 
     def point_section(self, point: OperatingPoint) -> Section:
         section = point_section(point, intervals=self.intervals(point))
@@ -91,7 +103,7 @@ class Published:
         if isinstance(point, Assessment):
             return section.saying(point.verdict)
         distance = f"Its distance from (0, 1) is {cell(point.objective)}."
-        return section.saying(self._cases_at(point), distance * (point is self.closest))
+        return section.saying(distance * (point is self.closest), self._cases_at(point))
 
     def sections(self) -> Iterator[Section]:
         yield self.curve_section()
@@ -117,29 +129,26 @@ class Published:
         if n_pos is None or n_neg is None:
             return ""
         tp, fp = int(fixed(point.tpr * n_pos, 0)), int(fixed(point.fpr * n_neg, 0))
-        return f"To the nearest case: TP {tp:,}; FP {fp:,}; FN {n_pos - tp:,}; TN {n_neg - fp:,}."
+        cases = f"TP {tp:,}; FP {fp:,}; FN {n_pos - tp:,}; TN {n_neg - fp:,}"
+        return f"To the nearest case: {cases}. {_CHOSEN}"
 
 
 def to_published(
-    fpr: str,
-    tpr: str,
+    points: Points,
     settings: Settings,
     *,
     name: str = "",
     cutoffs: str = "",
-    specificity: bool = False,
-    percent: bool = False,
     n_pos: int | None = None,
     n_neg: int | None = None,
     colour: int = 0,
 ) -> Published:
-    """A curve from typed lists. With `specificity`, `fpr` holds 1 - FPR."""
-    points = to_points(fpr, tpr, percent=percent, specificity=specificity)
+    """A curve from checked points and typed cutoffs."""
     curve = from_checked_points(points, n_pos, n_neg)
-    return Published(name, curve, cutoffs_by_point(cutoffs, points), settings, colour)
+    return Published(name, curve, _cutoffs_by_point(cutoffs, points), settings, colour)
 
 
-def cutoffs_by_point(text: str, points: Points) -> tuple[str, ...]:
+def _cutoffs_by_point(text: str, points: Points) -> tuple[str, ...]:
     """Typed cutoffs, which are only names, in the order of the curve's points."""
     typed = next(iter(typed_orders(text)), ())
     if len(typed) == 1 < points.n_given:

@@ -3,11 +3,18 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from rocline.app.command import quoted
 from rocline.app.published.analysis import PointsAnalysis
+from rocline.app.published.curve import Published, Settings
 from rocline.inputs.notation import written
+from rocline.version import __version__
+
+if TYPE_CHECKING:
+    from rocline.app.render.report import Report
 
 
 def file_bytes(analysis: PointsAnalysis, file_format: str, **look: Any) -> bytes:
@@ -16,10 +23,60 @@ def file_bytes(analysis: PointsAnalysis, file_format: str, **look: Any) -> bytes
         from rocline.plotting.saving import figure_bytes
 
         return figure_bytes(lambda: analysis.plot(**look), file_format)
+    analysis = dataclasses.replace(analysis, with_working=True)
+    if file_format in ("html", "docx"):
+        from rocline.app.render.report import report_bytes
+
+        return report_bytes(_report(analysis), file_format)
     from rocline.io.writing.tables import rows_bytes
 
-    analysis = dataclasses.replace(analysis, with_working=True)
     return rows_bytes(list(_rows(analysis, as_numbers=file_format == "xlsx")), file_format)
+
+
+def command_line(analysis: PointsAnalysis) -> str:
+    """The command that gives the same numbers. It needs no file."""
+    target, prevalence, level = analysis.focus.settings
+    each = [_typed(own) for own in analysis.curves]
+    used = [name for name in each[0] if any(typed[name] for typed in each)]
+    flags = [(name, typed[name]) for typed in each for name in used]
+    flags += zip(("target-fpr", "target-tpr"), map(str, target or ()), strict=False)
+    flags += [("prevalence", str(prevalence))] * bool(prevalence)
+    flags += [("level", str(level))] * ("n-pos" in used and level != Settings().level)
+    return " ".join(["rocline points", *(f"--{name} {quoted(text)}" for name, text in flags)])
+
+
+def _typed(own: Published) -> dict[str, str]:
+    curve = own.curve
+    given = [point for point in range(len(curve.fpr)) if point not in curve._counts.added]
+    fpr, tpr = (" ".join(map(str, rates[given].tolist())) for rates in (curve.fpr, curve.tpr))
+    cutoffs = "; ".join(own.cutoffs[point] or "?" for point in given) * any(own.cutoffs)
+    cases = {"n-pos": str(curve.n_pos or ""), "n-neg": str(curve.n_neg or "")}
+    return {"name": own.name, "fpr": fpr, "tpr": tpr, "cutoffs": cutoffs} | cases
+
+
+def _report(analysis: PointsAnalysis) -> Report:
+    from rocline.app.feature import Figure, Headline
+    from rocline.app.render.report import Report
+
+    several = len(analysis.curves) > 1
+    marked = f" The marks are those of {analysis.focus.name}." * several
+    caption = f"ROC curve through the given points. The grey diagonal is chance.{marked}"
+    return Report(
+        "published points",
+        headlines=[
+            Headline.of("AUC" + f" of {own.name}" * several, own.curve.auc, own.auc_interval)
+            for own in analysis.curves
+        ],
+        facts=[
+            *((own.name or "Curve", own.title) for own in analysis.curves),
+            ("Software", f"rocline {__version__}"),
+        ],
+        notes=analysis.notes,
+        figures=[Figure("roc", caption, lambda _: analysis.plot())],
+        sections=list(analysis.sections()),
+        methods=analysis.methods,
+        command=command_line(analysis),
+    )
 
 
 def _rows(analysis: PointsAnalysis, as_numbers: bool) -> Iterator[Sequence[str | float]]:
@@ -28,7 +85,8 @@ def _rows(analysis: PointsAnalysis, as_numbers: bool) -> Iterator[Sequence[str |
     def value(text: str) -> str | float:
         number = written(text)
         if number is None:
-            return text
+            # A spreadsheet would take "-0.2 to 0.1" for a formula.
+            return re.sub(r"(?<!\S)-(?=\d)", "\u2212", text)
         return float(number.plain) if as_numbers else text.replace("\u2212", "-")
 
     yield ["ROC analysis of published points"]

@@ -26,6 +26,7 @@ from rocline.app.web.workers import Workers
 from rocline.errors import InputError
 from rocline.examples import EXAMPLES
 from rocline.io.limits import megabytes
+from rocline.plotting import palette
 
 LARGEST_FORM = 1_000_000  # bytes
 # Typed points take a few milliseconds, which is less than it costs to hand them to a worker.
@@ -40,6 +41,7 @@ def create_app(site: Site) -> Starlette:
     # Windows may have these registered as plain text, which browsers refuse to use.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
+    series = {"colours": palette.COLOURS, "dashes": palette.DASHES}
     api = _Api(Workers(site))
     posts: dict[str, Callable[[Request], Awaitable[Response]]] = {
         "uploads": api.upload,
@@ -51,7 +53,9 @@ def create_app(site: Site) -> Starlette:
     return Starlette(
         routes=[
             Route(
-                "/", HTMLResponse(page("index.html", public_url=site.public_url)), methods=["GET"]
+                "/",
+                HTMLResponse(page("index.html", public_url=site.public_url, series=series)),
+                methods=["GET"],
             ),
             Route("/api/setup", _setup),
             *(Route(f"/api/{path}", answer, methods=["POST"]) for path, answer in posts.items()),

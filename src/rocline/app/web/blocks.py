@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from rocline.inference.band import Band
 from rocline.measures.thinning import visible_points
 from rocline.ranking.counts import Counts
+from rocline.sections import ROWS_ON_SCREEN, Section
 
 Block = dict[str, Any]
 
@@ -26,6 +27,12 @@ def figure(label: str, value: str, detail: str = "") -> Block:
 def table(head: Sequence[str], rows: Iterable[Sequence[str]], **extras: Any) -> Block:
     """Text in rows; the first cell of each names it."""
     return {"head": list(head), "rows": [list(row) for row in rows], **extras}
+
+
+def section_table(section: Section, most_rows: int = ROWS_ON_SCREEN) -> Block:
+    """A result's section, as a table with its title and its sentences."""
+    title, head, rows, sentences, names = section.shown(most_rows)
+    return table(head, rows, title=title, note=" ".join(sentences), words=names)
 
 
 def line(name: str, x: NDArray[Any], y: NDArray[Any], **style: Any) -> Block:
@@ -48,8 +55,3 @@ def band_line(band: Band, colour: int) -> Block:
     """The outline of a confidence band."""
     outline = np.r_[band.fpr, band.fpr[::-1]], np.r_[band.high, band.low[::-1]]
     return line("", *outline, colour=colour, band=True)
-
-
-def signed(difference: float) -> str:
-    """A difference to four decimals, with its sign unless it rounds to nothing."""
-    return f"{difference:+.4f}".replace("-", "\u2212") if round(difference, 4) else "0.0000"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Collection, Iterator
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from rocline.app.options import declared_as
 from rocline.errors import InputError
@@ -15,15 +15,23 @@ T = TypeVar("T")
 _CONTROLS = {"specificity": "First list is specificity"}
 
 
+class Remedy(NamedTuple):
+    """A button beside a problem, and the values that it gives to fields."""
+
+    label: str
+    changes: dict[str, Any]
+
+
 class FieldError(InputError):
     """Bad input that the page shows beside one of its fields."""
 
     field = ""
+    remedies: tuple[Remedy, ...] = ()
 
     @classmethod
-    def at(cls, field: str, message: str) -> FieldError:
+    def at(cls, field: str, message: str, *remedies: Remedy) -> FieldError:
         error = cls(message)
-        error.field = field
+        error.field, error.remedies = field, remedies
         return error
 
 
@@ -38,7 +46,7 @@ def blaming(field: str) -> Iterator[None]:
         raise FieldError.at(field, error.marked) from None
 
 
-def problem(error: InputError) -> dict[str, str]:
+def problem(error: InputError) -> dict[str, Any]:
     """An error as the page shows it: options go by the names of their controls."""
 
     def control(name: str, _value: str) -> str:
@@ -46,8 +54,9 @@ def problem(error: InputError) -> dict[str, str]:
         title = declared.title if declared else name.replace("_", " ").capitalize()
         return f"“{_CONTROLS.get(name, title)}”"
 
-    field = error.field if isinstance(error, FieldError) else ""
-    return {"field": field, "message": error.spelled(control)}
+    placed = error if isinstance(error, FieldError) else FieldError("")
+    remedies = [remedy._asdict() for remedy in placed.remedies]
+    return {"field": placed.field, "message": error.spelled(control), "remedies": remedies}
 
 
 class Form:

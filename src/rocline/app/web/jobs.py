@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from rocline.app.web.data import DataView
 from rocline.app.web.forms import Form, malformed, problem
-from rocline.app.web.points.answers import answer_points, points_figure
-from rocline.app.web.points.pasted import point_lists
+from rocline.app.web.points.answers import answer_points, points_file
+from rocline.app.web.points.pasted import read_paste
 from rocline.app.web.uploads import Gone, TooLarge
 from rocline.errors import InputError
 
@@ -19,8 +19,8 @@ Answer = Callable[[Form], Any]
 ABOUT_A_TABLE = ("preview", "analysis", "threshold", "download")
 ABOUT_POINTS: dict[str, Answer] = {
     "points": answer_points,
-    "points/columns": lambda form: point_lists(form.text("text")),
-    "points/figure": points_figure,
+    "points/paste": read_paste,
+    "points/file": points_file,
 }
 
 

@@ -1,7 +1,7 @@
 // Show the figures, tables, notes and legends that Python has written.
 
 import { element } from "./dom.js";
-import { colourVariable, isDashed } from "./palette.js";
+import { colourVariable, dashesOf } from "./palette.js";
 
 export function showFigures(list, figures) {
   const entry = ({ label, value, detail }) =>
@@ -19,9 +19,13 @@ export function showNotes(list, notes) {
   list.replaceChildren(...notes.map((note) => element("li", {}, note)));
 }
 
-export function swatch(colour, dashed = isDashed(colour)) {
-  const node = element("span", { className: dashed ? "swatch dashed" : "swatch" });
+export function swatch(colour, dashed) {
+  const node = element("span", { className: "swatch" });
+  let end = 0;
+  const stop = (length, place) => `${place % 2 ? "transparent" : "var(--colour)"} 0 ${(end += 2 * length)}px`;
+  const stops = dashesOf(colour, dashed || undefined).map(stop);
   node.style.setProperty("--colour", `var(${colourVariable(colour)})`);
+  if (stops.length) node.style.background = `repeating-linear-gradient(to right, ${stops})`;
   return node;
 }
 
@@ -48,6 +52,16 @@ export function showTable(holder, title, { head, rows, colours, note, words = 1 
     element("tbody", {}, ...rows.map(row)),
   );
   holder.replaceChildren(scrolling(table, title), element("p", { className: "hint" }, note));
+}
+
+/** Each of a result's sections, under its title. */
+export function showSections(holder, sections) {
+  const titled = (section) => {
+    const body = element("div");
+    showTable(body, section.title, section);
+    return element("section", { className: "stack tight" }, element("h3", {}, section.title), body);
+  };
+  holder.replaceChildren(...sections.map(titled));
 }
 
 /** A frame in which a wide or long table scrolls, by keyboard too. */

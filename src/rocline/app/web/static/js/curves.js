@@ -1,6 +1,6 @@
 // Draw curves in the unit square: ROC and precision-recall.
 
-import { isDashed, paint } from "./palette.js";
+import { dashesOf, paint } from "./palette.js";
 import { axis } from "./plot.js";
 
 const CHANCE = { x: [0, 1], y: [0, 1], colour: "soft" };
@@ -20,8 +20,9 @@ export function drawCurves(plot, lines, [xTitle, yTitle], description) {
   }));
 }
 
-function dataset({ name = "", x, y, colour, strong, faint, shaded, dots, band, stepped, dashed }) {
-  const isGuide = colour === "soft";
+function dataset({ name = "", x, y, colour, strong, faint, shaded, dots, band, stepped, dashed, added = [] }) {
+  const width = band ? 0 : colour === "soft" || faint ? 1 : strong ? 2.5 : 1.75;
+  const isAdded = (place) => x[place] === y[place] && added.includes(x[place]);
   return {
     label: name,
     data: x.map((value, place) => ({ x: value, y: y[place] })),
@@ -33,10 +34,10 @@ function dataset({ name = "", x, y, colour, strong, faint, shaded, dots, band, s
     fill: band ? "shape" : Boolean(shaded) && "origin",
     backgroundColor: paint(colour, band ? 0.15 : 0.11),
     borderColor: paint(colour, faint ? 0.35 : 1),
-    borderWidth: band ? 0 : isGuide || faint ? 1 : strong ? 2.5 : 1.5,
-    borderDash: dashed || isDashed(colour) ? [5, 4] : [],
+    borderWidth: width,
+    borderDash: dashesOf(colour, dashed || undefined).map((length) => length * width),
     borderJoinStyle: "round",
-    pointRadius: dots ? 3 : 0,
+    pointRadius: dots ? x.map((_, place) => (isAdded(place) ? 0 : 3.5)) : 0,
     pointHitRadius: dots ? 8 : 0,
     pointHoverRadius: dots ? 5 : 0,
     pointBorderWidth: 0,

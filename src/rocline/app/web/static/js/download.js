@@ -15,6 +15,7 @@ export function offerDownloads(holder, alert, request) {
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
     } catch (refusal) {
       alert.textContent = refusal.message;
+      alert.scrollIntoView({ block: "nearest" });
     } finally {
       button.ariaBusy = null;
     }

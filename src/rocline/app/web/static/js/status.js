@@ -1,6 +1,6 @@
 // Say what is wrong with the input, and whether the results still match it.
 
-import { byId } from "./dom.js";
+import { byId, element } from "./dom.js";
 
 const FLAGS = { busy: "Working…", stale: "Out of date: these results are for earlier input" };
 
@@ -12,18 +12,31 @@ export function setState(results, state) {
   setText(results.querySelector(":scope > .flag"), FLAGS[state] ?? "");
 }
 
-/** Put each problem beside its field within `scope`, or else in the `general` alert. */
-export function showProblems(scope, general, problems) {
+/**
+ * Put each problem beside its field within `scope`, or else in the `general` alert.
+ * Its remedies are buttons, which call `onRemedy(changes)`.
+ */
+export function showProblems(scope, general, problems, onRemedy) {
   const unplaced = new Set(problems);
   for (const place of scope.querySelectorAll("[data-problem]")) {
     const problem = problems.find(({ field }) => field === place.dataset.problem);
     const input = scope.querySelector(`[aria-describedby~="${place.id}"]`);
-    setText(place, problem?.message ?? "");
+    say(place, problem ? [problem] : [], onRemedy);
     input.ariaInvalid = Boolean(problem);
     if (problem) input.closest("details")?.setAttribute("open", "");
     unplaced.delete(problem);
   }
-  setText(general, [...unplaced].map(({ message }) => message).join("\n"));
+  say(general, [...unplaced], onRemedy);
+}
+
+function say(place, problems, onRemedy) {
+  const button = ({ label, changes }) =>
+    element("button", { type: "button", className: "remedy", onclick: () => onRemedy(changes) }, label);
+  const said = ({ message, remedies = [] }) =>
+    element("span", { className: "said" }, message, ...(onRemedy ? remedies.map(button) : []));
+  const nodes = problems.filter(({ message }) => message).map(said);
+  // As in setText; and a button must stay put while it is being pressed.
+  if (place.textContent !== nodes.map((node) => node.textContent).join("")) place.replaceChildren(...nodes);
 }
 
 let announcement;

@@ -1,16 +1,26 @@
 // The points view as a link. It lives after the "#", which browsers send to no server.
 
-const FORMAT = "1";
-const TEXTS = ["target_fpr", "target_tpr", "prevalence"];
 const FLAGS = ["specificity", "percent"];
+// The texts of each scenario, and those of the whole view, in each format.
+const FIRST = { own: ["name", "fpr", "tpr"], shared: ["target_fpr", "target_tpr", "prevalence"] };
+const SECOND = { own: [...FIRST.own, "cutoffs", "n_pos", "n_neg"], shared: [...FIRST.shared, "level"] };
+const FORMATS = new Map([["1", FIRST], ["2", SECOND]]);
 
+export const OWN_FIELDS = [...SECOND.own, ...FLAGS];
+export const SHARED_FIELDS = SECOND.shared;
+
+/** In the oldest format that holds all of the state, so that older calculators open it whole. */
 export function toLink(state) {
-  const entries = new URLSearchParams({ format: FORMAT });
+  const holdsAll = ([, { own, shared }]) =>
+    SECOND.shared.every((key) => shared.includes(key) || !state[key]) &&
+    SECOND.own.every((key) => own.includes(key) || state.scenarios.every((scenario) => !scenario[key]));
+  const [format, { own, shared }] = [...FORMATS].find(holdsAll);
+  const entries = new URLSearchParams({ format });
   for (const scenario of state.scenarios) {
-    for (const key of ["name", "fpr", "tpr"]) entries.append(key, scenario[key]);
+    for (const key of own) entries.append(key, scenario[key]);
     entries.append("reads", FLAGS.filter((flag) => scenario[flag]).join(" "));
   }
-  for (const key of TEXTS) if (state[key]) entries.set(key, state[key]);
+  for (const key of shared) if (state[key]) entries.set(key, state[key]);
   entries.set("active", state.active);
   return `#${entries}`;
 }
@@ -19,20 +29,18 @@ export function toLink(state) {
 export function fromLink(hash) {
   const entries = new URLSearchParams(hash.slice(1));
   if (!entries.has("format")) return null;
-  if (entries.get("format") !== FORMAT) {
-    throw new RangeError("This link comes from another version of rocline. Update rocline to open it.");
-  }
-  const [names, fprs, tprs, reads] = ["name", "fpr", "tpr", "reads"].map((key) => entries.getAll(key));
+  const format = FORMATS.get(entries.get("format"));
+  if (!format) throw new RangeError("This link comes from another version of rocline. Update rocline to open it.");
+  const reads = entries.getAll("reads");
   const active = Number(entries.get("active") ?? NaN);
   // "active" is written last, so a link that was cut short lacks it.
-  if (names[active] === undefined || [fprs, tprs, reads].some(({ length }) => length !== names.length)) {
+  if (reads[active] === undefined || format.own.some((key) => entries.getAll(key).length !== reads.length)) {
     throw new RangeError("This link is incomplete. Ask for the whole of it.");
   }
-  const scenarios = names.map((name, place) => ({
-    name,
-    fpr: fprs[place],
-    tpr: tprs[place],
-    ...Object.fromEntries(FLAGS.map((flag) => [flag, reads[place].split(" ").includes(flag)])),
+  const texts = (keys, place) => Object.fromEntries(keys.map((key) => [key, entries.getAll(key)[place] ?? ""]));
+  const scenarios = reads.map((flags, place) => ({
+    ...texts(SECOND.own, place),
+    ...Object.fromEntries(FLAGS.map((flag) => [flag, flags.split(" ").includes(flag)])),
   }));
-  return { scenarios, active, ...Object.fromEntries(TEXTS.map((key) => [key, entries.get(key) ?? ""])) };
+  return { scenarios, active, ...texts(SECOND.shared, 0) };
 }

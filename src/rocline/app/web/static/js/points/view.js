@@ -6,12 +6,14 @@ import { offerDownloads } from "../download.js";
 import { latest } from "../latest.js";
 import { ask, onReturn, post } from "../server.js";
 import { setState, showProblems } from "../status.js";
-import { fromLink, toLink } from "./link.js";
+import { closeChange, closeColumns, offerUndo, showColumns } from "./change.js";
+import { OWN_FIELDS, SHARED_FIELDS, fromLink, toLink } from "./link.js";
 import { pointsResults } from "./results.js";
 
 const MOST_SCENARIOS = 8;
-const OWN_FIELDS = ["name", "fpr", "tpr", "specificity", "percent"];
-const SHARED_FIELDS = ["target_fpr", "target_tpr", "prevalence"];
+// These are read in the unit of the scenario in hand.
+const SHARED_RATES = ["target_fpr", "target_tpr", "prevalence"];
+const BLANK = { name: "", fpr: "", tpr: "", cutoffs: "", n_pos: "", n_neg: "", specificity: false, percent: false };
 
 const form = byId("points-form");
 const fields = form.elements;
@@ -20,22 +22,24 @@ const valueKey = (field) => (field.type === "checkbox" ? "checked" : "value");
 const read = (names) =>
   Object.fromEntries(names.map((name) => [name, fields[name][valueKey(fields[name])]]));
 const asPercent = (rate) => `${Number((100 * rate).toPrecision(12))}%`;
+const inHand = () => state.scenarios[state.active];
+const nameOf = ({ name }, place) => name.trim() || `Curve ${place + 1}`;
 
 let state;
+let wasPercent;
+let edits = 0;
 let linkTimer;
 
 const showResults = pointsResults(([fpr, tpr]) => {
-  const { percent } = state.scenarios[state.active];
-  const written = (rate) => (percent ? asPercent(rate) : String(rate));
-  fields.target_fpr.value = written(fpr);
-  fields.target_tpr.value = written(tpr);
-  fieldsChanged();
+  const written = (rate) => (inHand().percent ? asPercent(rate) : String(rate));
+  Object.assign(state, { target_fpr: written(fpr), target_tpr: written(tpr) });
+  changed();
 });
 
 const refresh = latest({
   request: () => ask("points", state),
   show(reply, isNewest) {
-    showProblems(form, byId("points-problem"), reply.problems);
+    showProblems(form, byId("points-problem"), reply.problems, applyRemedy);
     setState(results, reply.results ? "fresh" : "stale");
     if (reply.results) showResults(reply.results, isNewest);
   },
@@ -46,91 +50,126 @@ const refresh = latest({
   wait: () => setState(results, "busy"),
 });
 
-function fieldsChanged() {
-  const wasPercent = Boolean(state.scenarios[state.active].percent);
-  state.scenarios[state.active] = read(OWN_FIELDS);
-  Object.assign(state, read(SHARED_FIELDS));
-  if (wasPercent !== fields.percent.checked) {
-    keepMeanings(wasPercent);
-    fill();
-  }
-  changed();
-}
-
+/** Bring the fields, the results and the link into line with `state`. */
 function changed() {
-  refresh();
-  showScenarios();
+  if (wasPercent !== inHand().percent) keepMeanings();
+  show();
   byId("link-problem").textContent = "";
   // Browsers refuse to rewrite the address many times a second.
   clearTimeout(linkTimer);
   linkTimer = setTimeout(() => history.replaceState(null, "", toLink(state)), 250);
 }
 
-function fill() {
-  const values = { ...state, ...state.scenarios[state.active] };
-  for (const name of [...OWN_FIELDS, ...SHARED_FIELDS]) fields[name][valueKey(fields[name])] = values[name];
-  if (values.specificity || values.percent || values.prevalence) byId("points-options").open = true;
+function show() {
+  const values = { ...state, ...inHand() };
+  for (const name of [...OWN_FIELDS, ...SHARED_FIELDS]) {
+    const [field, key] = [fields[name], valueKey(fields[name])];
+    if (field[key] === values[name]) continue;
+    field[key] = values[name];
+    if (values[name]) field.closest("details")?.setAttribute("open", "");
+  }
+  wasPercent = values.percent;
+  edits++;
+  byId("saving-problem").textContent = "";
+  showScenarios();
+  refresh();
 }
 
-/** The shared fields are read in the active scenario's unit, so a bare number must not change hands. */
-function keepMeanings(wasPercent) {
-  for (const name of SHARED_FIELDS) {
+/** The unit has changed, and a bare number must not change with it. */
+function keepMeanings() {
+  for (const name of SHARED_RATES) {
     const value = Number(state[name].replace(",", ".").trim() || NaN);
     if (wasPercent ? value >= 0 : value <= 1) state[name] = wasPercent ? `${value}%` : asPercent(value);
   }
 }
 
+function applyRemedy({ active = state.active, ...changes }) {
+  Object.assign(inHand(), changes);
+  select(active);
+  fields.fpr.focus();
+}
+
 function select(place) {
-  const { percent } = fields;
-  if (percent.checked !== Boolean(state.scenarios[place].percent)) keepMeanings(percent.checked);
   state.active = place;
-  fill();
+  closeColumns();
   changed();
 }
 
 function showScenarios() {
   const list = byId("scenario-list");
   const hadFocus = list.contains(document.activeElement);
-  const chip = ({ name }, place) =>
+  const chip = (scenario, place) =>
     element(
       "button",
       { type: "button", ariaPressed: place === state.active, onclick: () => select(place) },
       swatch(place),
-      name.trim() || `Curve ${place + 1}`,
+      nameOf(scenario, place),
     );
   list.replaceChildren(...state.scenarios.map(chip));
   if (hadFocus) list.children[state.active].focus();
   byId("scenario-name").hidden = state.scenarios.length === 1;
   byId("add-scenario").disabled = state.scenarios.length >= MOST_SCENARIOS;
-  byId("fpr-label").textContent = fields.specificity.checked ? "Specificities" : "False positive rates";
+  byId("fpr-label").textContent = inHand().specificity ? "Specificities" : "False positive rates";
+  fields.name.placeholder = nameOf(BLANK, state.active);
 }
 
-export function addCurve(name, lists) {
-  if (state.scenarios.length < MOST_SCENARIOS) select(state.scenarios.push({ ...lists, name }) - 1);
-  else byId("link-problem").textContent = `There is no room for ${name}. Remove a scenario first.`;
+function insert(scenario, place = state.scenarios.length) {
+  if (state.scenarios.length >= MOST_SCENARIOS) {
+    byId("link-problem").textContent = `There is no room for ${scenario.name}. Remove a scenario first.`;
+    return false;
+  }
+  state.scenarios.splice(place, 0, scenario);
+  select(place);
+  return true;
 }
 
+/** Add the curve in a table that came as a file. */
+export function addCurve(name, { text }) {
+  if (insert({ ...BLANK, name })) takeTable({ text, into: "" }, { ...inHand() });
+}
+
+// The lists are a start to edit. Cutoffs and numbers of cases belong to their own study.
 function addScenario() {
-  let number = state.scenarios.length + 1;
-  while (state.scenarios.some(({ name }) => name === `Curve ${number}`)) number++;
-  addCurve(`Curve ${number}`, state.scenarios[state.active]);
+  insert({ ...inHand(), name: "", cutoffs: "", n_pos: "", n_neg: "" });
   fields.name.focus();
-  fields.name.select();
 }
 
 function removeScenario() {
-  state.scenarios.splice(state.active, 1);
-  select(Math.max(state.active - 1, 0));
-  byId("scenario-list").children[state.active].focus();
+  const place = state.active;
+  const [removed] = state.scenarios.splice(place, 1);
+  select(Math.max(place - 1, 0));
+  offerUndo(`Removed ${nameOf(removed, place)}`, () => insert(removed, place));
+  byId("undo").focus();
 }
 
-/** If pasted text is a table of points, it replaces both lists. */
-async function takeColumns(text) {
-  const pastedInto = state.scenarios[state.active];
-  const columns = await ask("points/columns", { text }).catch(() => null);
-  if (!columns || state.scenarios[state.active] !== pastedInto) return;
-  Object.assign(pastedInto, columns);
-  select(state.active);
+/** If the text is a table of points, it replaces the lists of the scenario, which was `before`. */
+async function takeTable(asked, before) {
+  const [scenario, turn] = [inHand(), edits];
+  const table = await ask("points/paste", asked).catch(({ message }) => {
+    byId("link-problem").textContent = message;
+  });
+  if (!table || turn !== edits) return;
+  const become = (changes) => {
+    Object.assign(scenario, before, changes);
+    select(state.scenarios.indexOf(scenario));
+  };
+  become(table.fields);
+  offerUndo(table.title, () => become({}));
+  showColumns(table, (choices) => takeTable({ ...asked, ...choices }, before));
+}
+
+function typed(field, pasted) {
+  const before = { ...inHand() };
+  Object.assign(inHand(), read(OWN_FIELDS));
+  Object.assign(state, read(SHARED_FIELDS));
+  // Undoing a paste, or reading it again, would lose this edit.
+  if (OWN_FIELDS.includes(field.name)) closeChange();
+  changed();
+  // A tab cannot be typed, so it came with a table, by drag and drop for instance.
+  const text = pasted || (field.value.includes("\t") ? field.value : "");
+  if (!field.matches("textarea") || !text.trim().includes("\n")) return;
+  const into = { fpr: before.specificity ? "specificity" : "fpr", tpr: "tpr", cutoffs: "threshold" }[field.name];
+  takeTable({ text, into, percent: before.percent }, before);
 }
 
 function open(example) {
@@ -140,28 +179,31 @@ function open(example) {
   } catch (error) {
     byId("link-problem").textContent = `${error.message} The example is shown instead.`;
   }
-  fill();
-  showScenarios();
-  refresh();
+  closeChange();
+  show();
 }
 
 export function startPoints() {
   form.reset();
   const example = { scenarios: [read(OWN_FIELDS)], active: 0, ...read(SHARED_FIELDS) };
+  const request = (file) => post("points/file", { ...state, file });
   let pasted = "";
   form.addEventListener("submit", (event) => event.preventDefault());
   form.addEventListener("paste", ({ clipboardData }) => (pasted = clipboardData.getData("text")));
   form.addEventListener("input", ({ target }) => {
-    fieldsChanged();
-    // A tab cannot be typed, so it came with a table, by drag and drop for instance.
-    const table = pasted || (target.value.includes("\t") ? target.value : "");
-    if (target.matches("textarea") && table.trim().includes("\n")) takeColumns(table);
+    if (target.name) typed(target, pasted);
     pasted = "";
   });
   byId("add-scenario").onclick = addScenario;
   byId("remove-scenario").onclick = removeScenario;
-  byId("copy-link").onclick = ({ target }) => copy(new URL(toLink(state), document.documentElement.dataset.publicUrl || location).href, target);
-  offerDownloads(byId("points-downloads"), byId("points-problem"), (file) => post("points/figure", { ...state, file }));
+  byId("copy-link").onclick = ({ target }) =>
+    copy(new URL(toLink(state), document.documentElement.dataset.publicUrl || location).href, target);
+  byId("copy-numbers").onclick = ({ target }) =>
+    request("points.tsv").then(
+      async (response) => copy(await response.text(), target),
+      ({ message }) => (byId("saving-problem").textContent = message),
+    );
+  offerDownloads(byId("points-downloads"), byId("saving-problem"), request);
   addEventListener("hashchange", () => open(example));
   onReturn(refresh);
   open(example);
