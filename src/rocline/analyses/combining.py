@@ -17,12 +17,11 @@ from rocline.inference.estimate import Estimate, limits, to_level
 from rocline.inference.optimism import corrected_auc, linear_scores, optimism, optimism_method
 from rocline.inference.regression import LIKELIHOOD_RATIO, UNBIASED_WALD, to_model
 from rocline.inference.resampling import MOST_DRAWS, Rng, to_generator, to_replicates
-from rocline.inputs.markers import marker_inputs, per_marker
+from rocline.inputs.markers import marker_inputs, per_marker, sorted_cases, term_order, term_values
 from rocline.inputs.matrix import named_columns
 from rocline.inputs.outcomes import OtherLabels, to_label_choice
 from rocline.inputs.rows import to_rows
 from rocline.inputs.sample import Missing, both_classes
-from rocline.inputs.terms import sorted_cases, term_order, term_values
 from rocline.measures.outcomes import Floats, risk_of
 from rocline.methods import Method, Statement
 from rocline.phrasing import both_counted, cell, ci_title, listed, number, p_value_cell, span

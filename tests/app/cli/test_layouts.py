@@ -19,6 +19,8 @@ from rocline.app.columns import suggest
 from rocline.app.study import Study
 from rocline.io.reader import open_source
 
+from support import reference
+
 RNG = np.random.default_rng(4)
 N = 120
 Y = (RNG.random(N) < 0.4).astype(int)
@@ -380,3 +382,18 @@ class TestSeveralLabels:
 
     def test_a_misspelt_label_is_refused(self, shell, line):
         assert "'nonee'" in shell.refusal(f"{line} --positive mild --negative nonee")
+
+
+def test_the_sample_files():
+    expected = reference("expected.json", "files")
+    wrong = []
+    for case in json.loads(expected.read_text()):
+        arguments = ["analyze", str(expected.with_name(case["file"]))]
+        route = following_advice if case.get("may_suggest") else run
+        result = route([*arguments, *shlex.split(case["arguments"])])
+        if result.exit_code == 2 and case.get("may_refuse"):
+            continue
+        auc = None if result.exit_code else json.loads(result.stdout)["curves"][0]["auc"]
+        if auc != pytest.approx(case.get("auc", np.nan), abs=1e-6):
+            wrong.append((case["file"], auc, result.stderr))
+    assert not wrong
