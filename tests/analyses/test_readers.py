@@ -94,7 +94,7 @@ def test_a_model_is_a_modality_in_which_all_readers_agree():
     as_reader = CASES.reset_index().assign(reader="ai", modality="alone", rating=lambda d: d.ai)
     for other in (
         rocline.readers(CASES.cancer, unaided.assign(ai=CASES.ai), model="ai"),
-        study(model=LONG.ai, reference="unaided"),
+        study(model=LONG.ai.where(LONG.modality == "aided"), reference="unaided"),
         study(pd.concat([LONG, as_reader], ignore_index=True), model="ai", reference="unaided"),
     ):
         assert other.pairs[-1].p_value == pytest.approx(pair.p_value)
@@ -121,8 +121,9 @@ def test_cases_that_are_repeated_within_a_cluster_add_nothing():
         (LONG.assign(rating=LONG.rating.where(LONG.index != 3)), {"missing": "drop"}, "'C04'"),
         (LONG, {"modality": None}, "more than one row for case 'C01' by reader 'R1'"),
         (LONG, {"case": None}, "which case"),
-        (LONG.assign(cancer=LONG.cancer ^ (LONG.index == 5)), {}, "label of case 'C06' differs"),
-        (LONG, {"model": LONG.rating}, "model 'Model' of case"),
+        (LONG.assign(cancer=LONG.cancer ^ (LONG.index == 5)), {}, "label for case 'C06' differs"),
+        (LONG, {"model": LONG.rating}, "model 'Model' for case 'C.*' differs"),
+        (LONG, {"model": LONG.ai.where(LONG.case != "C09")}, "no score of model 'Model' for case"),
         (LONG, {"model": "AI"}, "none of the readers"),
         (LONG[LONG.reader == "R1"], {}, "at least two readers"),
         (LONG, {"alternative": "greater"}, "needs reference"),

@@ -28,11 +28,16 @@ class Timeline:
         censored = ~data.event if competing_as_censored else data.censored
         # The bits of a time rise with it. Shifting out the sign makes room, and merges the zeros.
         keys = data.time.view(np.uint64) << 1
+        # Whole days end in many zeros, and the keys sort faster without them.
+        used = int(np.bitwise_or.reduce(keys)) or 2
+        spare = (used & -used).bit_length() - 2
+        keys >>= spare
         keys |= censored
         self._order, is_new = rank_positions(Scores(keys, None, "lower"))
         keys = gather(keys, self._order)
         self.censored = (keys & 1).astype(np.bool_)
         keys >>= 1
+        keys <<= spare
         self.time = keys.view(np.float64)
         self.size = len(keys)
         competing = data.codes.competing and not competing_as_censored
@@ -67,12 +72,15 @@ class Timeline:
         """Values of the first rows, times how much each row counts."""
         return values if self.amount is None else values * self.amount[: len(values)]
 
-    def at_group(self, values: NDArray[Any], *, end: bool) -> NDArray[Any]:
-        """Of values before each of the first rows and after the last, those at its group's edge."""
-        if self.group_edges is None:
-            return values[1:] if end else values[:-1]
-        edges = self.group_edges[: self.group_edges.searchsorted(len(values))]
-        return values.take(edges[1:] if end else edges[:-1]).repeat(np.diff(edges))
+    def at_group(self, values: Floats, *, end: bool) -> Floats:
+        """Of values before each row and after the last, those at each row's group's edge."""
+        at_edges = values if self.group_edges is None else values.take(self.group_edges)
+        return self._by_row(at_edges[1:] if end else at_edges[:-1])
+
+    def _by_row(self, of_groups: Floats) -> Floats:
+        if (edges := self.group_edges) is None:
+            return of_groups
+        return of_groups.repeat(edges[1 : len(of_groups) + 1] - edges[: len(of_groups)])
 
     @cached_property
     def remaining(self) -> Floats:
@@ -90,9 +98,13 @@ class Timeline:
         return factors.cumprod(out=factors)
 
     @cached_property
-    def _hazard_slopes(self) -> Floats:
-        """What a unit of each row adds to the hazard of censoring."""
-        return self.censored / self.at_group(self.remaining, end=False)  # type: ignore[no-any-return]
+    def _hazards(self) -> tuple[Floats, Floats]:
+        """For each group, what a unit of it adds to the hazard of censoring, and all of it."""
+        edges, at_risk, censored = self.group_edges, self.remaining, self.censored
+        if edges is not None:
+            at_risk, censored = at_risk.take(edges), censored.take(edges[:-1])
+        slopes = censored / at_risk[:-1]
+        return slopes, slopes * (at_risk[:-1] - at_risk[1:])
 
     def allow_for_weights(self, influence: Floats, lost_by: int) -> Floats:
         """Add to each row's influence what it has through the weights of censoring.
@@ -100,16 +112,18 @@ class Timeline:
         It holds for a metric of weights that were estimated from the first `lost_by` rows, and
         whose scale does not matter, so that the direct influences sum to zero.
         """
-        head, slopes = influence[:lost_by], self._hazard_slopes[:lost_by]
-        # Being censored raises the weight of every later row.
-        own = self.weighed(head).cumsum()
-        own *= slopes
-        head -= own
-        # Staying at risk lowers it.
-        at_risk = np.zeros(lost_by + 1)
-        self.weighed(np.multiply(own, slopes, out=own)).cumsum(out=at_risk[1:])
-        head += self.at_group(at_risk, end=True)
+        head, edges = influence[:lost_by], self.group_edges
+        sums = self.weighed(head)
+        if edges is not None:
+            sums = np.add.reduceat(sums, edges[: edges.searchsorted(lost_by)])
+        slopes, hazards = (each[: len(sums)] for each in self._hazards)
+        # Being censored raises the weight of every later row, and staying at risk lowers it.
+        lost = sums.cumsum()
+        lost *= slopes
+        at_risk = (lost * hazards).cumsum()
         influence[lost_by:] += at_risk[-1]
+        at_risk -= lost
+        head += self._by_row(at_risk)
         return influence
 
     def variance(self, influence: Floats, *, independent: bool = False) -> float:

@@ -78,10 +78,9 @@ class ReaderModel(NamedTuple):
             ends = (value + t * se).clip(0, 1)
         else:
             ends = wilson_limit(value, effective_size(value, variance, min(design.units)), t)
-            own = (
-                f"that of the modality's own ratings, and Student's t is used, by {method.wording}"
-            )
-            method = formulas.wilson_method(Method(f"{method}'s variance", own, *method.references))
+            own = f"the variance of that modality's mean in {method.wording} for Student's t"
+            variance_method = Method(f"the {method} variance", own, *method.references)
+            method = formulas.wilson_method(variance_method)
         return Estimate(value, ends.item(0), ends.item(1), se, level, method)
 
     def method(self, design: Design) -> Method:
@@ -89,7 +88,8 @@ class ReaderModel(NamedTuple):
         cases = formulas.variance_method(clustered=design.clustered_rows is not None)
         wording = (
             "the analysis of variance of Obuchowski and Rockette (1995) for random readers and "
-            f"cases, with covariances from {cases.wording} and Hillis's (2007) degrees of freedom"
+            f"cases, with covariances as for {cases.wording}, "
+            "and Hillis's (2007) degrees of freedom"
         )
         guarded = not self.published and self.auc.shape[1] <= LEAST_FOR_HILLIS
         wording += guarded * (

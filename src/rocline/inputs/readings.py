@@ -56,22 +56,25 @@ def to_readings(
     named = model if isinstance(model, str | int) else None
     models = {} if model is None or named is not None else named_columns(model, "model")
     models = {"Model": model} if models is None else models
-    of_case = {f"model {name!r}": data for name, data in models.items()}
     labels: dict[str, Any] = dict(options)
     direction, order = labels.pop("direction", "higher"), labels.pop("order", None)
+    inputs = {"y_true": y_true} | factors
     if (cluster := labels.pop("cluster", None)) is not None:
-        of_case["cluster"] = cluster
-    inputs = {"y_true": y_true} | factors | of_case
-    require_same_row_order(inputs | {_title(key): data for key, data in ratings.items()})
+        inputs["cluster"] = cluster
+    titles = {f"model {name!r}": data for name, data in models.items()}
+    require_same_row_order(inputs | titles | {_title(key): data for key, data in ratings.items()})
     rows = to_rows(inputs, missing=labels.pop("missing", "raise"), choice=to_label_choice(**labels))
     positive, classes = both_classes(rows)
     layout = _Layout(rows)
 
     positive = layout.by_case(Column(positive), "label").values
-    columns = {name: layout.by_case(rows.columns[name], name) for name in of_case}
-    clusters = None if cluster is None else columns["cluster"].coded()[0]
+    if cluster is not None:
+        cluster = layout.by_case(rows.columns["cluster"], "cluster").coded()[0]
     given = layout.readings(ratings)
-    stand_alone = {str(name): columns[f"model {name!r}"] for name in models}
+    stand_alone = {
+        str(name): layout.by_case(layout.kept(data, title), f"score of {title}")
+        for name, (title, data) in zip(models, titles.items(), strict=True)
+    }
     stand_alone |= _take_model(given, named, layout)
     modalities, readers = ([*dict.fromkeys(key[at] for key in given)] for at in (0, 1))
     layout.require_complete(given, list(itertools.product(modalities, readers)))
@@ -80,7 +83,7 @@ def to_readings(
 
     def sample(column: Column, name: str, order: Sequence[Any] | None) -> Sample:
         scores = to_scores(column, name, direction, order)
-        return Sample(positive, scores, cluster=clusters, classes=classes)
+        return Sample(positive, scores, cluster=cluster, classes=classes)
 
     return Readings(
         modalities,
@@ -117,14 +120,31 @@ class _Layout:
             return distinct(columns[name])
         return np.zeros(len(columns["y_true"].values), np.intp), lone
 
-    def by_case(self, column: Column, name: str) -> Column:
-        """One value per case, of a column that must repeat it in each of the case's rows."""
-        a_row = np.empty(len(self._cases), np.intp)
-        a_row[self._case] = np.arange(len(self._case))
-        own = column.take(a_row)
-        if (differs := own.values[self._case] != column.values).any():
+    def kept(self, data: Any, name: str) -> Column:
+        """A column that may have gaps, without the rows that were left out."""
+        column, kept = to_column(data, name), self._rows.kept
+        if len(column.values) != (given := len(self._case if kept is None else kept)):
             raise InputError(
-                f"The {name} of {self._case_name(self._case[differs.argmax()])} differs between "
+                f"y_true has {counted(given, 'row')} but {name} has {len(column.values):,}. "
+                "Pass columns of one length."
+            )
+        return column if kept is None else column.take(kept)
+
+    def by_case(self, column: Column, name: str) -> Column:
+        """One value per case, of a column in which a case's rows repeat it or are empty."""
+        case, a_row = self._case, np.full(len(self._cases), -1)
+        if (absent := column.missing()) is not None:
+            case, column = case[~absent], column.take(~absent)
+        a_row[case] = np.arange(len(case))
+        if a_row.min() < 0:
+            raise InputError(
+                f"There is no {name} for {self._case_name(int(a_row.argmin()))}. Fill it in, or "
+                "leave out that case altogether."
+            )
+        own = column.take(a_row)
+        if (differs := own.values[case] != column.values).any():
+            raise InputError(
+                f"The {name} for {self._case_name(case[differs.argmax()])} differs between "
                 "its rows. Give each case one, and a name that no other case has."
             )
         return own
@@ -148,15 +168,9 @@ class _Layout:
                 f"{_by(self._keys[self._session[row]])}. Keep one or, if they are different "
                 f"modalities, give their column as {option('modality')}."
             )
-        found, kept = {}, self._rows.kept
+        found = {}
         for (own_modality, own_reader), data in ratings.items():
-            column = to_column(data, title := _title((own_modality, own_reader)))
-            if len(column.values) != (given := n_rows if kept is None else len(kept)):
-                raise InputError(
-                    f"y_true has {counted(given, 'row')} but {title} has {len(column.values):,}. "
-                    "Pass columns of one length."
-                )
-            column = column if kept is None else column.take(kept)
+            column = self.kept(data, _title((own_modality, own_reader)))
             absent = column.missing()
             for (modality, reader), places in zip(self._keys, grid, strict=True):
                 if places.max() >= 0:

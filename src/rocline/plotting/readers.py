@@ -16,6 +16,8 @@ from rocline.plotting.curves import draw_curve
 from rocline.plotting.style import MUTED, as_text, axes_or_new, frame, legend, line_style, renamed
 from rocline.ranking.counts import Counts
 
+_SHAPES = "os^v"
+
 
 def draw_reader_curves(
     ax: Axes | None,
@@ -57,10 +59,11 @@ def draw_reader_aucs(
     ax.hlines(rows, auc.min(axis=0), auc.max(axis=0), color=MUTED, linewidth=0.9)
     for place, (_, estimate) in enumerate(summaries):
         colour, row = line_style(place)["color"], len(readers) + place
+        shape = _SHAPES[place % len(_SHAPES)]
         ax.hlines(row, estimate.low, estimate.high, color=colour, linewidth=1.6)
-        ax.plot(estimate.value, row, "D", color=colour, markersize=5.5)
+        ax.plot(estimate.value, row, shape, color=colour, markersize=6.5)
         if place < len(auc):
-            ax.plot(auc[place], rows, "o", color=colour, markersize=5)
+            ax.plot(auc[place], rows, shape, color=colour, markersize=5)
     ax.axhline(len(readers) - 0.5, color=MUTED, linewidth=0.6)
     ax.set_yticks(range(len(names)), [as_text(name) for name in names])
     ax.set_ylim(len(names) - 0.4, -0.6)

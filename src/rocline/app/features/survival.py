@@ -126,7 +126,7 @@ class Survival(Feature):
         for (name, _), (point, intervals) in self.cutoffs.items():
             how = f"chosen on these data at each horizon ({point.rule}), and is not corrected"
             how = "entered by hand" if request.for_score(name).thresholds else how
-            yield Statement(f"The cutoff of {name!r} was {how}.")
+            yield Statement(f"The cutoff{f' of {name!r}' * bool(request.own)} was {how}.")
             yield intervals["sensitivity"].method.stated("Intervals at a cutoff come from {}.")
         if request.prevalence is not None:
             yield Statement(f"Predictive values assume a risk of {percent(request.prevalence)}.")
@@ -201,10 +201,14 @@ class Survival(Feature):
         return Section(f"Cutoffs: {'; '.join(rules)}", head, rows, [risk])
 
     def _overlaid(self, kind: Any = "roc") -> Axes:
+        from rocline.plotting.style import as_text
+
         ax = None
         for name, result in self.timed.items():
             ax = result.plot(ax, kind=kind, label=name)
         assert ax is not None
+        if kind == "time":
+            ax.set_xlabel(f"Horizon ({as_text(self.request.time)})")
         return ax
 
     def _horizon_table(self) -> Table:
