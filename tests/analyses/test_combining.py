@@ -36,7 +36,9 @@ def test_birth_weights_match_r():
 
 def test_simulated_markers_match_recorded_r_values():
     # From glm, anova and validate with 1,000 resamples, in R 4.2 with rms 6.5.
-    model = rocline.combine(*simulated(), base="a", method="bootstrap", rng=0)
+    model = rocline.combine(*simulated(), base="a", method="bootstrap", rng=0, published=True)
+    terms = model.terms
+    assert np.log(terms["high"]) == pytest.approx(terms["coefficient"] + 1.959964 * terms["se"])
     assert model.terms["se"] == pytest.approx([0.1801547, 0.02046338, 0.3695721], rel=1e-5)
     assert model.added["added"].tolist() == ["b", "c", "b + c"]
     assert model.added["statistic"] == pytest.approx([0.03382258, 9.567852, 9.775532], abs=1e-5)

@@ -49,6 +49,7 @@ class Combination(Tabular):
     intercept: float
     categories: dict[Any, tuple[Any, ...]]  # for markers in words, those that count 0, 1, 2...
     terms: Table  # `p_value` tests what each marker adds to all the others
+    odds_ratio_method: Method
     base: tuple[Any, ...]
     base_auc: float | None
     added: Table | None  # what each other marker, and then all of them, add to `base`
@@ -151,7 +152,7 @@ class Combination(Tabular):
                     (*(cell(added[c][row]) for c in columns), p_value_cell(added["p_value"][row]))
                     for row in range(len(added))
                 ],
-            ).saying(f"p is by {LIKELIHOOD_RATIO.wording}.")
+            ).saying("p is by the likelihood-ratio test: DeLong's is invalid for nested fits.")
 
     def statements(self) -> Iterator[Statement]:
         """The sentences of a methods text."""
@@ -160,10 +161,12 @@ class Combination(Tabular):
             f"The markers {names} were combined by logistic regression, each as one linear term "
             "and with no selection."
         )
-        yield UNBIASED_WALD.stated("Odds ratios have {}.")
+        yield self.odds_ratio_method.stated("Odds ratios have {}.")
         yield self.method.stated("The optimism of the apparent AUC was estimated by {}.")
         yield self.interval.method.stated("The corrected AUC's interval runs {}.")
-        yield LIKELIHOOD_RATIO.stated("What a marker adds was judged by {}.")
+        yield LIKELIHOOD_RATIO.stated(
+            "Since DeLong's test is invalid for nested fits, what a marker adds was judged by {}."
+        )
 
 
 def combine(
@@ -175,6 +178,7 @@ def combine(
     replicates: int | None = None,
     rng: Rng = None,
     level: float = 0.95,
+    published: bool = False,
     pos_label: Any = None,
     order: Sequence[Any] | Mapping[str, Sequence[Any]] | None = None,
     sample_weight: Any = None,
@@ -194,6 +198,7 @@ def combine(
         replicates: How many refits: 1,000, or by default fewer past 20,000 cases.
         rng: A seed or generator for the refits.
         level: The confidence level.
+        published: Use plain Wald intervals, which cover too rarely with few cases per marker.
         order: Text ratings, which count as 0, 1, 2...: one list, or a mapping by marker.
         sample_weight: Refused, as is `cluster`: the likelihood-ratio test holds for neither.
         missing: "drop" leaves out the rows that lack any marker. The other options are `roc`'s.
@@ -263,16 +268,17 @@ def combine(
                 for name, places, own in steps
             ]
         )
-    table = model.table(level)
+    table = model.table(level, unbiased=not published)
     curve = roc(positive, intercept + linear_scores(table["coefficient"], values))
     return Combination(
         auc=auc,
-        interval=corrected_auc(curve._counts, auc, level),
+        interval=corrected_auc(curve._counts, auc, level, published),
         apparent_auc=curve.auc,
         method=optimism_method(bootstrap, refits),
         intercept=float(intercept),
         categories=categories,
         terms=table,
+        odds_ratio_method=Method("Wald", "Wald limits") if published else UNBIASED_WALD,
         base=base,
         base_auc=base_auc,
         added=added,

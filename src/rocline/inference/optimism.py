@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocline.inference.areas import Auc
+from rocline.inference.bounds import wald_bounds
 from rocline.inference.design import to_design
 from rocline.inference.estimate import Estimate
 from rocline.inference.intervals import Measured
+from rocline.inference.literature import DELONG, WILSON
 from rocline.inference.logistic import fit_logistic
 from rocline.measures.areas import auc
 from rocline.measures.outcomes import Floats
@@ -25,11 +27,21 @@ _HELD_OUT = 20  # one case in this many
 # The order of the cases settles long before the coefficients do.
 _TOLERANCE = 1e-3
 _CELLS_AT_ONCE = 1 << 15
+_SHIFTED = Method(
+    "Wald on DeLong's variance, shifted",
+    "between the apparent AUC's Wald limits on DeLong's variance, each less the optimism",
+    DELONG,
+    "Noma H, Shinozaki T, Iba K, Teramukai S, Furukawa TA (2021). Confidence intervals of "
+    "prediction accuracy measures for multivariable prediction models based on the "
+    "bootstrap-based optimism correction methods. Stat Med 40:5691-5701.",
+)
 _SPANNING = Method(
     "Wilson score, from the corrected to the apparent AUC",
     "from the lower Wilson score limit of the corrected AUC to the upper one of the apparent AUC, "
     "both on the effective sample size that DeLong's variance gives the apparent AUC; for the "
     "lower limit, that size is divided by 1 + min(1, optimism / (apparent AUC - 0.5))",
+    DELONG,
+    WILSON,
     published=False,
 )
 
@@ -55,12 +67,15 @@ def optimism_method(bootstrap: bool, refits: int) -> Method:
     )
 
 
-def corrected_auc(apparent: Counts, corrected: float, level: float) -> Estimate:
+def corrected_auc(apparent: Counts, corrected: float, level: float, published: bool) -> Estimate:
     """The interval of a corrected AUC, from the curve on the fitted cases.
 
     Shifting both limits by the optimism would cover too rarely, since the optimism varies too.
     """
     share = Measured(to_design(apparent), Auc(), auc(apparent)).share
+    if published:
+        low, high = map(float, wald_bounds(corrected, share.variance, level))
+        return Estimate(corrected, low, high, share.variance**0.5, level, _SHIFTED)
     # A lead that is all optimism is a chi-square's, whose variance is twice a normal deviate's.
     flattery, lead = max(share.value - corrected, 0), max(share.value - 0.5, 1e-9)
     shifted = share._replace(value=corrected, size=share.size / (1 + min(flattery / lead, 1)))

@@ -131,7 +131,7 @@ class RiskDesign:
         found = self.covariances(if_pos[None] / total, if_neg[None] / total, fitted)
         variance, se = max(each.item() for each in found), math.sqrt(found[-1].item())
         if self._classical:
-            low, high = wald_bounds(value, variance, self.level)
+            low, high = map(float, wald_bounds(value, variance, self.level))
             return Estimate(value, low, high, se, self.level, self._method("Wald", _COX))
         size = effective_size(value, variance, self.cases)
         low, high = wilson_limit(value, size, self._z * np.array([-1, 1])).tolist()

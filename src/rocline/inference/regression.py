@@ -21,8 +21,8 @@ from rocline.results import Table
 
 LIKELIHOOD_RATIO = Method(
     "likelihood ratio with Bartlett's correction",
-    "the likelihood-ratio test with Bartlett's correction, since DeLong's test is invalid for "
-    "nested models fitted to the same cases",
+    "the likelihood-ratio test with Bartlett's correction or, with under three cases of a class "
+    "per marker, by Rao's score test where its p-value is larger",
     "Cordeiro GM (1983). Improved likelihood ratio statistics for generalized linear models. J R "
     "Stat Soc B 45:404-413.",
     "Demler OV, Pencina MJ, D'Agostino RB (2012). Misuse of DeLong test to compare AUCs for "
@@ -38,6 +38,8 @@ UNBIASED_WALD = Method(
 # The share of a marker's variance that the others must leave unexplained.
 _LEAST_OWN_VARIANCE = 1e-9
 _HIGH_INFLATION = 10
+# With fewer cases of a class per marker, even the corrected test errs too often.
+_CROWDED = 3
 _LEAST_INFORMATION = 1e-12  # keeps errors finite where the classes are all but separated
 
 
@@ -77,17 +79,23 @@ class LogisticModel:
         within = self.whole if len(places) == len(self.names) else self.fit(places)
         statistic = max(2 * (within.log_likelihood - without.log_likelihood).item(), 0.0)
         terms, kept, df = self.terms[[0, *base, *added]], 1 + len(base), len(added)
-        excess = bartlett_excess(terms, without.coefficients[0] @ terms[:kept], kept)
-        # The expansion can turn negative where a few cases carry a marker, and is then no guide.
-        p_value = chi_square_p(statistic * math.exp(-max(excess, 0) / df), df)
+        log_odds = without.coefficients[0] @ terms[:kept]
+        excess = bartlett_excess(terms, log_odds, kept)
+        # Where a few cases carry a marker, the expansion strays far and is no guide.
+        p_value = chi_square_p(statistic * min(max(1 - excess / df, 0.5), 1), df)
+        if min(self.positive.sum(), (~self.positive).sum()) < _CROWDED * len(places):
+            fitted = risk_of(log_odds)
+            score = terms @ (self.positive - fitted)
+            rao = score @ np.linalg.solve(information(terms, 1.0, fitted), score)
+            p_value = max(p_value, chi_square_p(float(rao), df))
         uncorrected = chi_square_p(statistic, df)
         return {"statistic": statistic, "df": df, "p_value": p_value, "p_uncorrected": uncorrected}
 
-    def table(self, level: float) -> Table:
+    def table(self, level: float, *, unbiased: bool) -> Table:
         """A row per marker, with its odds ratio and the test of what it adds to the others."""
         places, z = range(1, len(self.names) + 1), critical_z(level)
         rows = []
-        found = np.array([*self.coefficients(), *self.coefficients(unbiased=True)])
+        found = np.array([*self.coefficients(), *self.coefficients(unbiased=unbiased)])
         for place in places:
             value, se, centre, error = found[:, place]
             ends = value, min(centre - z * error, value), max(centre + z * error, value)

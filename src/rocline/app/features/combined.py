@@ -46,6 +46,7 @@ class Combined(Feature):
             replicates=request.replicates,
             rng=request.seed,
             level=request.level,
+            published=request.published,
             order=data.orders,
             pos_label=data.pos_label,
             cluster=data.cluster,
@@ -89,8 +90,8 @@ class Combined(Feature):
             p_value = model.added["p_value"][-1]
             shown = "The data show" if p_value < 1 - self.request.level else "It is not shown"
             yield (
-                f"{shown} that adding {model.added['added'][-1]} improves on {' + '.join(model.base)} "
-                f"(likelihood-ratio test, p {p_text(p_value)})."
+                f"{shown} that adding {model.added['added'][-1]} improves on "
+                f"{' + '.join(model.base)} (likelihood-ratio test, p {p_text(p_value)})."
             )
 
     def headlines(self) -> Iterator[Headline]:
