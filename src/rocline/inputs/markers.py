@@ -15,6 +15,8 @@ from rocline.inputs.rows import Rows
 from rocline.inputs.scores import Scores, to_scores
 from rocline.phrasing import listed
 
+MOST_VALUES = 50_000_000
+
 
 def to_markers(given: Any, most: int) -> Mapping[str, Any]:
     """The columns of a mapping or frame, which must hold something to compare."""
