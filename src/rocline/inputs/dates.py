@@ -78,7 +78,7 @@ def period_names(ordinals: Sequence[int], description: str | bytes) -> list[str]
     if unit == "W":
         ordinals = [7 * ordinal + _WEEK_ENDS.index(anchor) - 12 for ordinal in ordinals]
     if unit == "B":
-        return [str(np.busday_offset("1970-01-01", ordinal)) for ordinal in ordinals]
+        return [str(np.busday_offset(dt.date(1970, 1, 1), ordinal)) for ordinal in ordinals]
     return list(map(str, np.array(ordinals, np.int64).view(f"M8[{_UNITS.get(unit, unit)}]")))
 
 
