@@ -88,6 +88,7 @@ def _by_layout(source: Source, request: Request) -> Settled:
     if (
         layout.shape == "thresholds"
         and not layout.lower
+        and source.estimated_rows > 1
         and request.direction_of(layout.scores[0]) == "lower"
     ):
         raise InputError(
@@ -225,5 +226,8 @@ def _refuse_misfits(request: Request, shape: str) -> None:
     for held in (request, *(request.for_score(each.score) for each in request.own)):
         held.refuse(unfit, f"to {SHAPES[shape]}")
         held.refuse_clashes()
+    if request.tp is not None:
+        reason = "to counts by threshold, which only bound each case's risk"
+        request.refuse(("calibration", "decision_curve"), reason)
     if len(request.scores) < 2 and not request.by:
         request.refuse(("unpaired",), "to one score without groups")

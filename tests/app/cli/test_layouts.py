@@ -296,6 +296,7 @@ class TestThresholds:
         ("changes", "options", "message"),
         [
             ({}, {"positives": "TP", "negatives": "FP", "scores": "threshold"}, "running counts"),
+            ({}, {"calibration": True}, "only bound each case's risk"),
             ({}, {"direction": "lower"}, "high scores mean positive"),
             ({"FN": FN + (CUTS > 0.5)}, {}, "same cases"),
             ({"threshold": np.roll(CUTS, 9)}, {}, "does not follow"),

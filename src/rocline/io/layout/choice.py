@@ -145,10 +145,7 @@ def _thresholds(source: Source, parts: Parts, chosen: Sequence[str], free: Seque
     whole = np.all([present(column) for column in cells.values()], axis=0)
     called = (tp + fp)[whole][thresholds[whole].argsort()]
     lower = bool((called[:1] < called[-1:]).any())
-    note = (
-        f"Read {listed(list(counts.values()))} as the TP, FP, FN and TN when scores at or "
-        f"{'below' if lower else 'above'} {names[0]!r} are called positive."
-    )
+    note = f"Read {listed(list(counts.values()))} as the TP, FP, FN and TN at each {names[0]!r}."
     return Layout("thresholds", scores=tuple(names), **counts, lower=lower, notes=(note,))
 
 
