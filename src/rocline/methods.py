@@ -13,6 +13,7 @@ class Statement(NamedTuple):
 
     text: str
     references: tuple[str, ...] = ()
+    unpublished: str = ""  # the name of a method in it that is rocline's own
     wording: str = ""  # of the method that it describes
     brief: str = ""  # what it says once that method has been described
 

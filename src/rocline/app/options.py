@@ -210,7 +210,10 @@ class Request(Declared):
         default=0.95, shapes=SCORED, in_pieces=True)
     interval: str | None = choice(
         "Interval", "wilson (the default), delong, logit, newcombe, bootstrap or bca.",
-        ("wilson", "delong", "logit", "newcombe", "bootstrap", "bca"))
+        ("wilson", "delong", "logit", "newcombe", "bootstrap", "bca"), shapes=WITH_CURVES)
+    published: bool = switch(
+        "Published methods only", "Use only published methods, which other software can check.",
+        shapes=SCORED, in_pieces=True)
     null_auc: float | None = rate(
         "Test against AUC", "Test against this AUC. Default: 0.5.",
         aliases=("null",), metavar="AUC", in_pieces=True)
@@ -226,6 +229,11 @@ class Request(Declared):
     published: bool = switch(
         "Published methods", "Use only published intervals and tests, as other programs do.",
         shapes=STUDIES)
+    reference: str | None = words(
+        "Reference", "Compare the other scores with this one only.", metavar="COL")
+    margin: float | None = rate(
+        "Margin", "With --alternative greater, show that a score is not worse by this much.",
+        metavar="X", needs=("reference",))
     unpaired: bool = switch(
         "Separate samples", "Compare scores, or --by groups, as separate samples of cases.")
     bootstrap: bool = switch(
@@ -388,6 +396,13 @@ class Request(Declared):
         """The keywords of `Roc.cutoff`."""
         options = {name: getattr(self, name) for name in (*RULE_OPTIONS, "prevalence")}
         return {"rule": options.pop("cutoff")} | options
+
+    @property
+    def formula(self) -> Any:
+        """The `method` of intervals that are not resampled; None for the default."""
+        if self.interval in (None, "bootstrap", "bca"):
+            return "delong" if self.published else None
+        return self.interval
 
     def direction_of(self, score: str) -> Literal["higher", "lower"]:
         return "lower" if score in self.lower else self.direction

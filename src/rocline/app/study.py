@@ -72,6 +72,8 @@ class Study(Tabular):
             and count >= entry.least_scores
         ]
         self.features = [self._feature(entry) for entry in self._entries]
+        if self.request.published:
+            self._refuse_unpublished()
 
     def __setattr__(self, name: str, value: Any) -> None:
         if "features" in vars(self):
@@ -249,6 +251,14 @@ class Study(Tabular):
     def _general_notes(self) -> list[str]:
         own = (note for feature in self.features for note in feature.notes)
         return list(dict.fromkeys([*self.source.notes, *self._layout_notes, *own]))
+
+    def _refuse_unpublished(self) -> None:
+        for part in (part for feature in self.features for part in feature.methods()):
+            if part.unpublished:
+                raise InputError(
+                    f"This analysis needs a method of rocline's own, {part.unpublished!r}, which "
+                    f"{option('published')} rules out. Leave out one or the other."
+                )
 
     def _feature(self, entry: Entry) -> Feature:
         if entry.home not in self._made:

@@ -15,12 +15,14 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from rocline.errors import InputError
 from rocline.inference import literature
 from rocline.inference.bounds import Share, widened
 from rocline.inference.confusion import Confusion
 from rocline.inference.design import Design
 from rocline.inference.estimate import Estimate
 from rocline.inference.p_values import critical_z
+from rocline.inference.two_shares import furthest
 from rocline.measures.areas import Axis
 from rocline.methods import Method
 from rocline.phrasing import level_text, percent
@@ -39,6 +41,12 @@ _BAND = Method(
     "1.1 max(m, n, 50)^(-1/6), and m and n are the classes' effective sizes",
     literature.MILLER,
     published=False,
+)
+_CAMPBELL = Method(
+    "Campbell's rectangles",
+    "Campbell's (1994) rectangles, whose half-sides are each class's Kolmogorov limit "
+    "sqrt(ln(2 / (1 - sqrt(level))) / 2n)",
+    literature.CAMPBELL,
 )
 _AT_RATE = Method(
     "joint Wilson score",
@@ -91,6 +99,23 @@ def band(design: Design, level: float) -> Band:
     low[-1] = 1.0  # every curve ends there
     low, high = np.minimum.accumulate(low[::-1])[::-1], np.maximum.accumulate(high)
     return Band(read_only(fpr), read_only(low), read_only(high), level)
+
+
+def campbell_band(design: Design, level: float) -> Band:
+    """Campbell's band: a Kolmogorov rectangle around every point, at the root of the level."""
+    if not design.simple:
+        raise InputError(
+            "Campbell's band needs independent cases of equal weight. Only the default band, "
+            "which is rocline's own, allows for weights and clusters."
+        )
+    counts, fpr = design.counts, np.linspace(0, 1, 1001)
+    up, across = (math.sqrt(math.log(2 / (1 - level**0.5)) / (2 * n)) for n in design.n_cases)
+    low = np.where(fpr > across, _height(counts.fpr, counts.tpr, fpr - across, "left") - up, 0)
+    high = _height(counts.fpr, counts.tpr, fpr + across, "right") + up
+    low[-1] = 1.0
+    return Band(
+        read_only(fpr), read_only(low.clip(0, 1)), read_only(high.clip(0, 1)), level, _CAMPBELL
+    )
 
 
 def rate_interval(design: Design, fixed: Axis, at: float, level: float) -> Estimate:
@@ -156,16 +181,9 @@ def _simultaneous_z(level: float, size_pos: float, size_neg: float) -> float:
     return max(bound - allowance, critical_z(level))
 
 
-def _furthest(
-    holds: Callable[[Any], Any], start: NDArray[np.float64], end: float
-) -> NDArray[np.float64]:
-    """How far from `start` towards `end` a condition keeps holding, by bisection."""
-    inside, outside = start, np.array(end)
-    for _ in range(_BISECTIONS):
-        middle = (inside + outside) / 2
-        held = holds(middle)
-        inside, outside = np.where(held, middle, inside), np.where(held, outside, middle)
-    return outside
+def _furthest(holds: Callable[[Any], Any], start: Any, end: float) -> Any:
+    """Just past the last value from `start` towards `end` at which a condition holds."""
+    return furthest(lambda value: ~holds(value), end, start, _BISECTIONS)
 
 
 def _divergence(seen: Any, true: Any) -> Any:

@@ -19,7 +19,8 @@ from rocline.inference import literature
 from rocline.inference.areas import Auc
 from rocline.inference.design import Design
 from rocline.inference.estimate import Estimate
-from rocline.inference.formulas import wilson_method
+from rocline.inference.formulas import Formula, formula_estimate, published_method, wilson_method
+from rocline.inference.variance import Spread
 from rocline.measures.thinning import visible_points
 from rocline.methods import Method
 from rocline.phrasing import cell
@@ -82,7 +83,7 @@ class _Fit(NamedTuple):
         return np.where(upper, -np.diff(special.ndtr(-edges)), np.diff(special.ndtr(edges)))
 
 
-def binormal(design: Design, level: float) -> Binormal:
+def binormal(design: Design, level: float, formula: Formula = "wilson") -> Binormal:
     """The fit, with an interval for its AUC that does not rely on the model's own variance."""
     counts = design.counts
     points = _boundaries(counts)
@@ -105,6 +106,9 @@ def binormal(design: Design, level: float) -> Binormal:
     variances = design.variance((pos, neg)), design.variance((pos, neg), independent=True)
     method = wilson_method(_SANDWICH, "", **design.sampling)
     interval = design.share(auc, *variances).estimate(level, method)
+    if formula != "wilson":
+        spread = Spread(auc, variances[0], *design.sizes)
+        interval = formula_estimate(formula, spread, level, published_method(formula, _SANDWICH))
 
     grid = np.linspace(-6, 6, 241)
     probits = np.unique(np.r_[-np.inf, grid, (grid - a) / b, np.inf])

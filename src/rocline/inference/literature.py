@@ -8,6 +8,10 @@ BRUNNER = (
     "Brunner E, Dette H, Munk A (1997). Box-type approximations in nonparametric factorial "
     "designs. J Am Stat Assoc 92:1494-1502."
 )
+CAMPBELL = (
+    "Campbell G (1994). Advances in statistical methodology for the evaluation of diagnostic and "
+    "laboratory tests. Stat Med 13:499-508."
+)
 COCHRAN = (
     "Cochran WG (1954). The combination of estimates from different experiments. Biometrics "
     "10:101-129."

@@ -15,6 +15,7 @@ from rocline.analyses.curve.point import OperatingPoint, best_point, point_at
 from rocline.analyses.curve.presenting import curve_section
 from rocline.analyses.curve.uncertainty import Uncertainty
 from rocline.errors import InputError
+from rocline.inference.band import Band
 from rocline.inference.estimate import Estimate
 from rocline.inputs.labels import Classes
 from rocline.inputs.numbers import to_rate, to_whole
@@ -192,7 +193,7 @@ class Roc(Result, Uncertainty):
         label: str | None = None,
         points: OperatingPoint | Sequence[OperatingPoint] = (),
         log_fpr: bool = False,
-        band: bool | float = False,
+        band: bool | float | Band = False,
         interval: bool | Estimate = False,
         prevalence: float | None = None,
         **style: Any,
@@ -205,6 +206,8 @@ class Roc(Result, Uncertainty):
         """
         from rocline.plotting.curves import draw_curve
 
+        if band and not isinstance(band, Band):
+            band = self.band() if band is True else self.band(band)
         marked = [points] if isinstance(points, OperatingPoint) else list(points)
         return draw_curve(
             ax,
@@ -214,7 +217,7 @@ class Roc(Result, Uncertainty):
             points=marked,
             log_fpr=log_fpr,
             prevalence=to_prevalence(prevalence),
-            band=self.band() if band is True else self.band(band) if band else None,
+            band=band if isinstance(band, Band) else None,
             interval=self.auc_interval() if interval is True else interval or None,
             style=style,
         )

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from rocline.analyses.curve.point import OperatingPoint, guaranteed_point
 from rocline.errors import InputError
 from rocline.inference.areas import Area, Auc, AveragePrecision, PartialArea
-from rocline.inference.band import Band, band, rate_interval
+from rocline.inference.band import Band, band, campbell_band, rate_interval
 from rocline.inference.design import Design, to_design
 from rocline.inference.estimate import Estimate, to_level
-from rocline.inference.formulas import Formula
+from rocline.inference.formulas import Formula, to_formula
 from rocline.inference.intervals import IntervalMethod, Measured
 from rocline.inference.p_values import Alternative
 from rocline.inference.resampling import Rng
@@ -110,15 +110,17 @@ class Uncertainty:
         tpr = to_rate(sensitivity, "sensitivity", ends=False)
         return rate_interval(self._design, "tpr", tpr, to_level(level))
 
-    def band(self, level: float = 0.95) -> Band:
+    def band(self, level: float = 0.95, *, method: Literal["campbell"] | None = None) -> Band:
         """A band that holds the whole true curve with confidence `level`."""
-        return band(self._design, to_level(level))
+        if method not in (None, "campbell"):
+            raise InputError(f"A band has no method {method!r}. Leave it out, or use 'campbell'.")
+        return (campbell_band if method else band)(self._design, to_level(level))
 
-    def binormal(self, level: float = 0.95) -> Binormal:
+    def binormal(self, level: float = 0.95, *, method: Formula | None = None) -> Binormal:
         """A smooth model of the curve, fitted to the ranks by maximum likelihood."""
         from rocline.inference.binormal import binormal
 
-        return binormal(self._design, to_level(level))
+        return binormal(self._design, to_level(level), to_formula(method, weighted=True))
 
     def guaranteed_cutoff(
         self,

@@ -41,6 +41,7 @@ FEATURES = (
         "comparison.Comparisons",
         shapes=("cases", "grades"),
         least_scores=2,
+        figures=("differences",),
         tables=("comparisons",),
     ),
     Entry("partial.PartialAreas", ("partial_fpr", "partial_tpr")),

@@ -14,10 +14,11 @@ class Bands(PerScore[Band]):
     key, leading_figure = "band", "roc"
 
     def measure(self, name: str) -> Band:
-        return self.study.whole_curve(name).band(self.request.level)
+        method: Any = "campbell" if self.request.published else None
+        return self.study.whole_curve(name).band(self.request.level, method=method)
 
     def plot_options(self, name: str, kind: str) -> dict[str, Any]:
-        return {"band": self.request.level} if kind == "roc" else {}
+        return {"band": self.results[name]} if kind == "roc" else {}
 
     def methods(self) -> Iterator[Statement]:
         yield self.first.method.stated("The simultaneous band around the curve comes from {}.")

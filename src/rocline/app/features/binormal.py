@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rocline.app.feature import PerScore
 from rocline.app.options import Outputs
@@ -21,7 +21,8 @@ class BinormalModels(PerScore[Binormal]):
     key, leading_figure = "binormal", "roc"
 
     def measure(self, name: str) -> Binormal:
-        return self.study.whole_curve(name).binormal(self.request.level)
+        method: Any = "logit" if self.request.published else None
+        return self.study.whole_curve(name).binormal(self.request.level, method=method)
 
     def sections(self, detailed: bool) -> Iterator[Section]:
         rows = [

@@ -78,6 +78,7 @@ class Classes(Feature):
         request, data = self.request, self.study.data
         scores = {name: data.columns[name] for name in request.scores}
         options: Any = data.row_options | {"direction": request.direction, "level": request.level}
+        options["method"] = request.formula
         if data.labels is None:
             # Both are keyed by the indicator, since columns pair by their order in the request.
             indicators = {name: data.columns[name] for name in request.indicators}

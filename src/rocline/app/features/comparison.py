@@ -4,39 +4,93 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rocline.analyses.comparison import Comparison, compare, compare_unpaired
-from rocline.app.feature import Feature, if_defined, stacked
-from rocline.app.features.curves import resampling
+from rocline.app.feature import Feature, Figure, if_defined, plain_figure, stacked
+from rocline.app.features.curves import SIDES, resampling
 from rocline.app.options import Request
+from rocline.inference.contrasts import Pair
+from rocline.inference.p_values import CLAIMS
 from rocline.methods import Statement
+from rocline.phrasing import cell, ci_title, p_text, span
 from rocline.results import Table
 from rocline.sections import Section
+
+if TYPE_CHECKING:
+    from rocline.app.study import Study
+
+_MOST_ANSWERS = 3
 
 
 def measures(request: Request) -> Iterator[dict[str, Any]]:
     """The keywords of each comparison to make: the AUC's first."""
-    shared = {"level": request.level}
-    resampled = shared | {
-        "method": "bootstrap",
-        "replicates": request.replicates,
-        "rng": request.seed,
-    }
-    yield resampled if resampling(request) else shared
+    shared = {"level": request.level, "alternative": request.alternative}
+    drawn = {"replicates": request.replicates, "rng": request.seed}
+    is_classical = request.formula not in (None, "wilson")
+    by_formula = shared | {"method": "delong" if is_classical else "guarded"}
+    resampled = shared | drawn | {"method": "bootstrap" if is_classical else None}
+    yield shared | drawn | {"method": "bootstrap"} if resampling(request) else by_formula
     if request.partial_fpr or request.partial_tpr:
         span = {"measure": "partial_auc", "fpr": request.partial_fpr, "tpr": request.partial_tpr}
-        yield span | (resampled if request.bootstrap else shared | {"method": "guarded"})
+        yield span | (resampled if request.bootstrap else by_formula)
     if request.bootstrap:
         yield resampled | {"measure": "average_precision"}
+
+
+def question(study: Study) -> dict[str, Any]:
+    """The keywords that set the scores against a reference, if one is named."""
+    request = study.request
+    reference = request.reference and study.source.find(request.reference)
+    return {"reference": reference, "margin": request.margin}
+
+
+def paired_options(study: Study) -> dict[str, Any]:
+    """The keywords that give the library the labels and every score."""
+    data, request = study.data, study.request
+    return data.row_options | {
+        "y_true": data.labels,
+        "scores": {name: data.columns[name] for name in request.scores},
+        "pos_label": data.pos_label,
+        "direction": {name: request.direction_of(name) for name in request.scores},
+        "order": data.orders,
+        "cluster": data.cluster,
+    }
+
+
+def answer(pair: Pair, measure: str) -> str:
+    """Whether the data show what a pair's test seeks to show."""
+    p_value = pair.p_holm or 1.0
+    shown = "The data show" if p_value < 1 - pair.level else "It is not shown"
+    claim = f"{CLAIMS[pair.alternative]} that of {pair.second}"
+    if pair.null:
+        side = "below" if pair.null < 0 else "above"
+        claim = f"is not {abs(pair.null):g} or more {side} that of {pair.second}"
+    ends = f", {ci_title(pair.level)} {span(pair.low, pair.high)}" * (pair.low is not None)
+    kind = "one-sided " * (pair.alternative != "two-sided") + "Holm " * (
+        pair.p_holm != pair.p_value
+    )
+    return (
+        f"{shown} that the {measure} of {pair.first} {claim} (difference {cell(pair.difference)}"
+        f"{ends}; {kind}p {p_text(pair.p_holm)})."
+    )
 
 
 def comparison_methods(result: Comparison) -> Statement:
     cases = "on the cases with every score" if result.paired else "as separate samples"
     holm = ", with Holm's adjustment over the pairs," * (len(result.pairs) > 1)
+    against = f" from {result.reference!r}" * (result.reference is not None)
     return result.method.stated(
-        f"Differences in {result.measure} were tested {cases}{holm} by {{}}."
+        f"Differences in {result.measure}{against} were tested{sidedness(result.pairs[0])} "
+        f"{cases}{holm} by {{}}."
     )
+
+
+def sidedness(pair: Pair) -> str:
+    """For a methods text: how a test departs from the two-sided one of no difference."""
+    if pair.alternative == "two-sided":
+        return ""
+    return f" against {pair.null:g}, {SIDES[pair.alternative]},"
 
 
 class Comparisons(Feature):
@@ -50,9 +104,12 @@ class Comparisons(Feature):
         # With groups, it is they that are separate samples.
         elif request.unpaired and not request.by:
             curves = self.study.own_curves(request.scores)
-            self.results = [compare_unpaired(curves, **measure) for measure in measures(request)]
+            self.results = [compare_unpaired(curves, **each) for each in self._asked()]
         else:
-            found = (if_defined(partial(self._paired, m), self.notes) for m in measures(request))
+            paired = partial(compare, **paired_options(self.study))
+            # What the user asked for by name must not fail quietly.
+            notes = None if request.reference else self.notes
+            found = (if_defined(partial(paired, **each), notes) for each in self._asked())
             self.results = list(filter(None, found))
 
     def fields(self) -> dict[str, Any]:
@@ -63,6 +120,16 @@ class Comparisons(Feature):
         for note in (note for result in self.results for note in result.notes):
             if not all(note in notes for notes in own):
                 yield f"Comparison: {note}"
+
+    def answers(self) -> Iterator[str]:
+        for result in self.results[:1]:
+            if result.reference is not None or len(result.pairs) <= _MOST_ANSWERS:
+                yield from (answer(pair, result.measure) for pair in result.pairs)
+
+    def figures(self) -> Iterator[Figure]:
+        for result in self.results[:1]:
+            figure = plain_figure("differences", "The differences in AUC.", result.plot)
+            yield figure._replace(in_report=result.reference is not None)
 
     def sections(self, detailed: bool) -> Iterator[Section]:
         for result in self.results:
@@ -85,15 +152,8 @@ class Comparisons(Feature):
         if self.results and self.request.bootstrap:
             yield Statement(f"Resampling used the random seed {self.request.seed}.")
 
-    def _paired(self, measure: dict[str, Any]) -> Comparison:
-        data, names = self.study.data, self.request.scores
-        return compare(
-            data.labels,
-            {name: data.columns[name] for name in names},
-            pos_label=data.pos_label,
-            direction={name: self.request.direction_of(name) for name in names},
-            order=data.orders,
-            cluster=data.cluster,
-            **data.row_options,
-            **measure,
-        )
+    def _asked(self) -> Iterator[dict[str, Any]]:
+        """The margin is one of AUCs, and so the other measures go without."""
+        asked = question(self.study)
+        for measure in measures(self.request):
+            yield measure | asked | ({"margin": None} if "measure" in measure else {})

@@ -53,9 +53,17 @@ def resampling(request: Request) -> dict[str, Any]:
     return {"method": request.interval, "replicates": request.replicates, "rng": request.seed}
 
 
+def other_areas(request: Request) -> dict[str, Any]:
+    """The keywords of the intervals of the partial AUC and of average precision."""
+    formula = request.formula if request.published else None
+    return resampling(request) or {"method": "delong" if formula == "newcombe" else formula}
+
+
 class Curves(Feature):
     def run(self) -> None:
         self._curves = self.study.curves
+        if len(self.request.scores) < 2:
+            self.request.refuse(["reference"], "to a single score")
         self.areas: dict[str, Areas] = {}
         for name, curve in self._curves.items():
             with self.study.naming(name):
@@ -186,7 +194,7 @@ class Curves(Feature):
             found = found._replace(assumed_average_precision=area)
         if curve.n_pos is None:
             return found
-        formula: Any = {"method": request.interval} if request.interval else {}
+        formula: Any = {"method": request.formula} if request.formula else {}
         resampled = resampling(request)
         null = 0.5 if request.null_auc is None else request.null_auc
         # What the user asked for by name must not fail quietly.
@@ -194,14 +202,20 @@ class Curves(Feature):
             lambda: curve.auc_interval(request.level, **resampled or formula),
             None if request.interval else notes,
         )
-        test = if_defined(
-            lambda: curve.auc_test(null, request.alternative, **{} if resampled else formula),
-            notes if request.null_auc is None else None,
-        )
+
+        def tested() -> AucTest:
+            if request.interval != request.formula:  # the default may be a published one
+                default = curve.auc_test(null, request.alternative)
+                if default.method.published or not request.published:
+                    return default
+            return curve.auc_test(null, request.alternative, **formula)
+
+        test = if_defined(tested, notes if request.null_auc is None else None)
         precision = None
         if isinstance(curve, Roc):
             precision = if_defined(
-                lambda: curve.average_precision_interval(request.level, **resampled), notes
+                lambda: curve.average_precision_interval(request.level, **other_areas(request)),
+                notes,
             )
         return found._replace(
             auc_interval=interval,

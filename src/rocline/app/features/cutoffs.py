@@ -31,6 +31,10 @@ if TYPE_CHECKING:
 # Beyond this many cases a chosen cutoff hardly flatters itself, and resampling takes a while.
 MOST_CASES_RESAMPLED = 20_000
 _RATES = ("sensitivity", "specificity")
+_UNCORRECTED = (
+    "The cutoff was chosen on these data, which flatter it. The correction for that is rocline's "
+    "own, so it is left out."
+)
 _CORRECTED = "Choosing a cutoff on the data flatters it; “Corrected” is {} to expect on new data."
 
 
@@ -67,12 +71,23 @@ def find_cutoff(curve: Curve, request: Request) -> Cutoff:
         return Cutoff(point, notes=point.notes)
     notes, validation, at_limit = list(point.notes), None, None
     intervals = if_defined(lambda: point.intervals(level), notes)
-    if isinstance(curve, Roc) and not (request.thresholds or request.guarantee):
+    is_chosen = not (request.thresholds or request.guarantee)
+    if request.published:
+        intervals = intervals and _published(intervals, notes)
+        notes += [_UNCORRECTED] * is_chosen
+    elif isinstance(curve, Roc) and is_chosen:
         if request.bootstrap or curve.n_pos + curve.n_neg <= MOST_CASES_RESAMPLED:
             resampling: Any = {"replicates": request.replicates, "rng": request.seed}
             validation = if_defined(lambda: point.validate(level, **resampling), notes)
         at_limit = if_defined(lambda: _at_limit(curve, request), notes)
     return Cutoff(point, intervals, validation, at_limit, tuple(dict.fromkeys(notes)))
+
+
+def _published(intervals: Estimates, notes: list[str]) -> Estimates | None:
+    kept = {name: each for name, each in intervals.items() if each.method.published}
+    if lost := [w for name, (w, _) in POINT_METRICS.items() if name in intervals.keys() - kept]:
+        notes.append(f"No published method is at hand for intervals of {', '.join(lost)}.")
+    return Estimates(kept, intervals.notes) if kept else None
 
 
 def typed_threshold(typed: Any, curve: Roc) -> Any:

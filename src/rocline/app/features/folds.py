@@ -24,7 +24,12 @@ class Folds(PerScore[CrossValidation]):
         data = self.study.data
         fold, options = data.columns[str(self.request.fold)], data.options(name)
         return cross_validation(
-            data.labels, data.columns[name], fold, level=self.request.level, **options
+            data.labels,
+            data.columns[name],
+            fold,
+            level=self.request.level,
+            method=self.request.formula,
+            **options,
         )
 
     def score_notes(self, name: str) -> Iterator[str]:

@@ -41,7 +41,10 @@ class Groups(PerScore[Grouped]):
 
     def measure(self, name: str) -> Grouped:
         data, options = self.study.data, {"threshold": self._threshold(name)}
-        options |= data.options(name) | {"level": self.request.level}
+        options |= data.options(name) | {
+            "level": self.request.level,
+            "method": self.request.formula,
+        }
         return grouped(data.labels, data.columns[name], self._by, **options)
 
     def score_fields(self, name: str) -> dict[str, Any]:

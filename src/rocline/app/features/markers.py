@@ -26,6 +26,7 @@ class Markers(Feature):
             direction=request.direction,
             alternative=request.alternative,
             level=request.level,
+            method=request.formula,
             **data.row_options,
         )
         top = self.result.top(DETAILED_OF_MANY)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from rocline.app.feature import PerScore
-from rocline.app.features.curves import resampling
+from rocline.app.features.curves import other_areas
 from rocline.inference.estimate import Estimate, limits
 from rocline.measures.areas import PartialAuc
 from rocline.methods import Statement
@@ -28,7 +28,7 @@ class PartialAreas(PerScore[Partial]):
     def measure(self, name: str) -> Partial:
         request, curve = self.request, self.study.whole_curve(name)
         span: dict[str, Any] = {"fpr": request.partial_fpr, "tpr": request.partial_tpr}
-        area, options = curve.partial_auc(**span), span | resampling(request)
+        area, options = curve.partial_auc(**span), span | other_areas(request)
         if min(curve.n_pos or 0, curve.n_neg or 0) < 2:
             return Partial(area)
         return Partial(

@@ -108,7 +108,11 @@ class Calibrations(OfRisks[dict[str, Calibration]]):
             if by not in data.columns:  # as in the second table
                 data = read_data(study.source, replace(study.request, calibration_by=by))
             grade = data.columns[by]
-        options: Any = self.row_options(data) | {"groups": request.calibration_groups, "grade": grade}
+        options: Any = self.row_options(data) | {
+            "groups": request.calibration_groups,
+            "grade": grade,
+        }
+        options |= {"method": "wald"} if request.published else {}
         for name, risk in risks.items():
             try:
                 found[name] = calibration(data.labels, risk, **options)
@@ -196,7 +200,10 @@ class DecisionCurves(OfRisks[DecisionCurve]):
 
     def measure(self, study: Study, risks: dict[str, Any]) -> DecisionCurve:
         request, data = self.request, study.data
-        given: Any = {"thresholds": request.risk_thresholds or None, "prevalence": request.prevalence}
+        given: Any = {
+            "thresholds": request.risk_thresholds or None,
+            "prevalence": request.prevalence,
+        }
         return decision_curve(data.labels, risks, **given | self.row_options(data))
 
     def run(self) -> None:
