@@ -13,6 +13,7 @@ from simulations._studies import DESIGNS, Design, separation
 
 def cutoff_cell(cell, runs, rng):
     design, least = cell
+    # Youden's best cutoff lies midway between the classes, whatever their sizes.
     best = separation(design.auc) / 2 if least is None else ndtri(least)
     names, results = ("sensitivity", "specificity"), []
     for _ in range(runs):

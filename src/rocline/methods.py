@@ -13,9 +13,9 @@ class Statement(NamedTuple):
 
     text: str
     references: tuple[str, ...] = ()
-    unpublished: str = ""  # the name of a method in it that is rocline's own
     wording: str = ""  # of the method that it describes
     brief: str = ""  # what it says once that method has been described
+    unpublished: str = ""  # the name of a method in it that is rocline's own
 
 
 class Method(str):
@@ -41,7 +41,8 @@ class Method(str):
         before, _, after = sentence.rpartition("{}")
         own = "" if self.published else " This is rocline's own arrangement of published parts."
         brief = f"{before}{self} (described above){after}"
-        return Statement(before + self.wording + after + own, self.references, self.wording, brief)
+        text = before + self.wording + after + own
+        return Statement(text, self.references, self.wording, brief, self * bool(own))
 
 
 def methods_text(paragraphs: Iterable[Iterable[Statement]]) -> Statement:

@@ -223,17 +223,10 @@ class Request(Declared):
         default="two-sided", shapes=TWO_CLASSES | STUDIES | {"markers"}, in_pieces=True)
     reference: str | None = words(
         "Reference", "The score, or modality, that the others are compared with.",
-        metavar="NAME", shapes=STUDIES)
+        metavar="NAME", shapes=STUDIES | TWO_CLASSES)
     margin: float | None = rate(
-        "Margin", "How much worse than the reference still counts as no worse.", shapes=STUDIES)
-    published: bool = switch(
-        "Published methods", "Use only published intervals and tests, as other programs do.",
-        shapes=STUDIES)
-    reference: str | None = words(
-        "Reference", "Compare the other scores with this one only.", metavar="COL")
-    margin: float | None = rate(
-        "Margin", "With --alternative greater, show that a score is not worse by this much.",
-        metavar="X", needs=("reference",))
+        "Margin", "How much worse than the reference still counts as no worse.",
+        shapes=STUDIES | TWO_CLASSES)
     unpaired: bool = switch(
         "Separate samples", "Compare scores, or --by groups, as separate samples of cases.")
     bootstrap: bool = switch(

@@ -17,6 +17,7 @@ from rocline.inference import literature
 from rocline.inference.confusion import Confusion
 from rocline.inference.design import Design
 from rocline.inference.estimate import Estimates, limits
+from rocline.inference.p_values import critical_z
 from rocline.inference.resampling import Bootstrap, Replicates, Rng
 from rocline.measures.criteria import Criterion, Limited
 from rocline.methods import Method
@@ -99,6 +100,7 @@ def validate(
     tail = (1 - level) / 2
     strict = min(int(np.quantile(chosen, tail, method="lower")), point)
     lax = max(int(np.quantile(laxer, 1 - tail, method="higher")), point)
+    strict, lax = _widened(design, criterion, strict, lax, level)
     low, high = (lax, strict) if counts.direction == "higher" else (strict, lax)
     n_failed = replicates - len(trials)
     failed = f"No threshold met the limits in {n_failed:,} of {replicates:,} replicates."
@@ -116,13 +118,35 @@ def validate(
     )
 
 
+def _widened(
+    design: Design, criterion: Criterion, strict: int, lax: int, level: float
+) -> tuple[int, int]:
+    """The ends of the threshold's interval, which replicates alone would keep within the data."""
+    counts, last = design.counts, len(design.counts.tp) - 1
+    # No replicate can tell thresholds apart before the next case that speaks against them.
+    strict = max(int(counts.fp.searchsorted(counts.fp[strict])) - 1, 0)
+    lax = min(int(counts.tp.searchsorted(counts.tp[lax], "right")), last)
+    if isinstance(criterion, Limited):
+        fpr = None if criterion.min_specificity is None else 1 - criterion.min_specificity
+        limits = (counts.tpr, criterion.min_sensitivity), (counts.fpr, fpr)
+        for (rates, limit), size in zip(limits, design.units, strict=True):
+            if limit is not None:  # the threshold is a quantile of one class
+                reach = critical_z(level) * math.sqrt(limit * (1 - limit) / size)
+                strict = min(strict, max(int(rates.searchsorted(limit - reach, "right")) - 1, 0))
+                lax = max(lax, min(int(rates.searchsorted(limit + reach, "right")), last))
+                strict *= limit > reach
+    return strict, lax
+
+
 def _method(drawn: Method) -> Method:
     return Method(
         drawn,
         f"choosing the cutoff again in {drawn.wording}, and lowering sensitivity and specificity "
         "each by 0.632 times the gap between its mean on the cases drawn and on those left out, a "
         "weight taken from Efron (1983); each corrected interval spans those around the apparent "
-        "and the lowered rates, and the threshold's spans the percentiles of the chosen thresholds",
+        "and the lowered rates, and the threshold's spans the percentiles of the chosen "
+        "thresholds, out to the next negative and positive and, for a limited rate, to that "
+        "rate's binomial limits",
         *drawn.references,
         literature.EFRON_1983,
         published=False,

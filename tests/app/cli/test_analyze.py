@@ -274,4 +274,4 @@ def test_classes_ignore_an_index_column_and_refuse_what_they_cannot_serve(shell)
     wine.assign(grape=wine.grape.str[-1]).to_csv("indexed.csv")
     line = "analyze indexed.csv --label grape --multiclass"
     assert shell.json(line)["classes"]["labels"] == [1, 2, 3]
-    assert "--interval does not apply" in shell.refusal(f"{line} --interval delong")
+    assert shell.json(f"{line} --interval delong")["classes"]["method"].startswith("Wald")

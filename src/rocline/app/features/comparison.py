@@ -10,6 +10,7 @@ from rocline.analyses.comparison import Comparison, compare, compare_unpaired
 from rocline.app.feature import Feature, Figure, if_defined, plain_figure, stacked
 from rocline.app.features.curves import SIDES, resampling
 from rocline.app.options import Request
+from rocline.errors import InputError, option
 from rocline.inference.contrasts import Pair
 from rocline.inference.p_values import CLAIMS
 from rocline.methods import Statement
@@ -41,6 +42,8 @@ def measures(request: Request) -> Iterator[dict[str, Any]]:
 def question(study: Study) -> dict[str, Any]:
     """The keywords that set the scores against a reference, if one is named."""
     request = study.request
+    if request.margin is not None and request.reference is None:
+        raise InputError(f"{option('margin')} needs {option('reference')}.")
     reference = request.reference and study.source.find(request.reference)
     return {"reference": reference, "margin": request.margin}
 

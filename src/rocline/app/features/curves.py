@@ -63,7 +63,7 @@ class Curves(Feature):
     def run(self) -> None:
         self._curves = self.study.curves
         if len(self.request.scores) < 2:
-            self.request.refuse(["reference"], "to a single score")
+            self.request.refuse(["reference", "margin"], "to a single score")
         self.areas: dict[str, Areas] = {}
         for name, curve in self._curves.items():
             with self.study.naming(name):
