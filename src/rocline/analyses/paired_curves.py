@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rocline.analyses.curve.roc import Roc
-from rocline.errors import refuse_unknown
+from rocline.errors import InputError, option, refuse_unknown
 from rocline.inputs.markers import marker_inputs, marker_scores, to_markers
 from rocline.inputs.outcomes import OtherLabels, to_label_choice
 from rocline.inputs.rows import to_rows
@@ -36,6 +36,18 @@ class PairedCurves(NamedTuple):
 
     counts: dict[str, Counts]
     sample: Sample
+
+    def require_independent(self, test: str) -> None:
+        """Refuse weights and clusters, for a test that holds with neither."""
+        for name, given in (
+            ("sample_weight", self.sample.weight),
+            ("cluster", self.sample.cluster),
+        ):
+            if given is not None:
+                raise InputError(
+                    f"{test} needs independent cases of equal weight, so it does not go with "
+                    f"{option(name)}. Compare the areas, or the rates at a fixed specificity."
+                )
 
     def curves(self) -> dict[str, Roc]:
         """The curves, which keep their rows only if their intervals need them."""

@@ -78,12 +78,13 @@ def wilson_limit(value: Any, size: Any, z: Any) -> NDArray[np.float64]:
     pull = z * z / size
     reach = np.copysign(np.sqrt(pull * (value * (1 - value) + pull / 4)), z)
     # As a shift, the limit is exactly the value where that is 0 or 1.
-    return np.clip(value + (pull * (0.5 - value) + reach) / (1 + pull), 0.0, 1.0)  # type: ignore[no-any-return]
+    limit = value + (pull * (0.5 - value) + reach) / (1 + pull)
+    return np.minimum(np.maximum(limit, 0.0), 1.0)  # type: ignore[no-any-return]
 
 
 def widened(z: Any, df: Any) -> Any:
     """Student's t for a normal deviate, by Wallace's formula, which errs on the wide side."""
-    if np.all(np.isinf(df)):
+    if np.isinf(df).all():
         return z
     df = np.minimum(df, _ENDLESS_DF)
     return np.copysign(np.sqrt(df * np.expm1(np.minimum(np.square(z) / (df - 0.5), 200))), z)

@@ -74,22 +74,27 @@ _JOINT = Method(
 
 
 class Confusion:
-    """The four cells at one point of a curve, with their sampling variation."""
+    """The four cells at one point of a curve, with their sampling variation.
 
-    def __init__(self, design: Design, point: int) -> None:
+    With `start`, only the cases between that point and this one count as called positive.
+    """
+
+    def __init__(self, design: Design, point: int, start: int = 0) -> None:
         counts, rows = design.counts, design.clustered_rows
-        tp, fp = counts.tp.item(point), counts.fp.item(point)
+        tp, fp = (totals.item(point) - totals.item(start) for totals in (counts.tp, counts.fp))
         self._cells = np.array([tp, counts.total_pos - tp, fp, counts.total_neg - fp], np.float64)
         squares = self._cells
         if counts.squares is not None:
-            squares = np.array([p.sum() for s in counts.squares for p in (s[:point], s[point:])])
+            squares = np.ravel(
+                [(s[start:point].sum(), s[:start].sum() + s[point:].sum()) for s in counts.squares]
+            )
         # Sums, over cases and over clusters, of the products of their amounts in two cells.
         self._by_case = self._by_cluster = np.diag(squares)
         self._simple = design.simple
         self._wilson = _WILSON if self._simple else _EFFECTIVE_WILSON
         if rows is not None:
             assert rows.cluster is not None
-            amounts, called = row_amounts(rows), rows.point <= point
+            amounts, called = row_amounts(rows), (rows.point > start) & (rows.point <= point)
             parts = [
                 class_totals(amounts * s, rows.positive, rows.cluster) for s in (called, ~called)
             ]

@@ -30,6 +30,7 @@ _LEAST_ERRORS = 8  # degrees of freedom times the area's distance from 0 or 1
 _BALANCED = 1.25  # classes this near in size need no such errors
 _MOST_UNSEEN = 0.1  # of the variance
 _MOST_Z = 38.0
+_HALVINGS = 14
 
 
 class Compared(NamedTuple):
@@ -198,7 +199,19 @@ class _Guard:
 
             t = np.abs(lead) / self._student_se(first, second)
             most = -special.ndtri(np.maximum(special.stdtr(self._freedom[first], -t), SMALLEST_P))
-        return side * furthest(lambda z: side * (limit(-side * z) - null) > 0, 0 * most, most)
+
+        def clearance(z: Any) -> Any:
+            return side * (limit(-side * z) - null)
+
+        if (clearance(most) >= 0).all():
+            return side * most
+        # A straight line across the last step gives as many digits again.
+        z, step = (
+            furthest(lambda z: clearance(z) > 0, 0 * most, most, _HALVINGS),
+            most / 2**_HALVINGS,
+        )
+        before, after = clearance(np.array([z, z + step]))
+        return side * (z + step * before / np.maximum(before - np.minimum(after, 0), SMALLEST_P))
 
     def _student_se(self, first: Any, second: Any) -> Any:
         unseen = np.maximum(self._unseen[first], self._unseen[second])

@@ -1,5 +1,9 @@
 """The full references that methods cite."""
 
+AGRESTI_MIN = (
+    "Agresti A, Min Y (2005). Simple improved confidence intervals for comparing matched "
+    "proportions. Stat Med 24:729-740."
+)
 BENJAMINI = (
     "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and "
     "powerful approach to multiple testing. J R Stat Soc B 57:289-300."
@@ -7,6 +11,10 @@ BENJAMINI = (
 BRUNNER = (
     "Brunner E, Dette H, Munk A (1997). Box-type approximations in nonparametric factorial "
     "designs. J Am Stat Assoc 92:1494-1502."
+)
+BUDERER = (
+    "Buderer NMF (1996). Statistical methodology: I. Incorporating the prevalence of disease into "
+    "the sample size calculation for sensitivity and specificity. Acad Emerg Med 3:895-900."
 )
 CAMPBELL = (
     "Campbell G (1994). Advances in statistical methodology for the evaluation of diagnostic and "
@@ -55,6 +63,10 @@ MANN_WHITNEY = (
     "Mann HB, Whitney DR (1947). On a test of whether one of two random variables is "
     "stochastically larger than the other. Ann Math Stat 18:50-60."
 )
+MCNEMAR = (
+    "McNemar Q (1947). Note on the sampling error of the difference between correlated "
+    "proportions or percentages. Psychometrika 12:153-157."
+)
 METZ = (
     "Metz CE, Herman BA, Shen JH (1998). Maximum likelihood estimation of receiver operating "
     "characteristic (ROC) curves from continuously-distributed data. Stat Med 17:1033-1053."
@@ -90,6 +102,14 @@ SATTERTHWAITE = (
 SKOVGAARD = (
     "Skovgaard IM (1987). Saddlepoint expansions for conditional distributions. J Appl Probab "
     "24:875-887."
+)
+TANGO = (
+    "Tango T (1998). Equivalence test and confidence interval for the difference in proportions "
+    "for the paired-sample design. Stat Med 17:891-908."
+)
+VENKATRAMAN = (
+    "Venkatraman ES, Begg CB (1996). A distribution-free procedure for comparing receiver "
+    "operating characteristic curves from a paired experiment. Biometrika 83:835-848."
 )
 WALLACE = (
     "Wallace DL (1959). Bounds on normal approximations to Student's and the chi-square "

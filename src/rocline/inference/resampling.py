@@ -125,11 +125,7 @@ class Bootstrap:
         self, statistic: Callable[[Replicates], NDArray[Any]], replicates: int, rng: Rng
     ) -> NDArray[Any]:
         """The rows that `statistic` gives for `replicates` replicates, a few at a time."""
-        if self._work * replicates > MOST_DRAWS:
-            raise InputError(
-                f"{option('replicates', str(replicates))} on this many rows passes the limit of "
-                f"{MOST_DRAWS:.0e} draws. Ask for fewer, or use a method that does not resample."
-            )
+        require_few_draws(self._work, replicates)
         at_once = max(_DRAWS_AT_ONCE // self._work, 1)
         n_streams = min(_STREAMS, -(-replicates // at_once))
         seeds = to_generator(rng).integers(2**63, size=n_streams).tolist()
@@ -169,6 +165,15 @@ class Bootstrap:
                 break
             drawn[0][lacking] = self.urns[0].draw(rng, len(lacking))
         return drawn
+
+
+def require_few_draws(draws: int, replicates: int) -> None:
+    """Refuse replicates of so many draws each that they would take hours."""
+    if draws * replicates > MOST_DRAWS:
+        raise InputError(
+            f"{option('replicates', str(replicates))} on this many rows passes the limit of "
+            f"{MOST_DRAWS:.0e} draws. Ask for fewer, or use a method that does not resample."
+        )
 
 
 def to_replicates(replicates: int | None, default: int = REPLICATES) -> int:

@@ -27,6 +27,7 @@ class CutoffOptions(TypedDict, total=False):
     """The keywords that choose an operating point."""
 
     min_specificity: float | None
+    max_fpr: float | None
     min_sensitivity: float | None
     min_precision: float | None
     beta: float | None
@@ -181,6 +182,7 @@ def to_criterion(
     rule: str | None = None,
     *,
     min_specificity: float | None = None,
+    max_fpr: float | None = None,
     min_sensitivity: float | None = None,
     min_precision: float | None = None,
     beta: float | None = None,
@@ -198,7 +200,7 @@ def to_criterion(
         )
     prevalence = to_prevalence(prevalence)
     given = {
-        "min_specificity": min_specificity,
+        "min_specificity": least_specificity(min_specificity, max_fpr),
         "min_sensitivity": min_sensitivity,
         "min_precision": min_precision,
     }
@@ -220,6 +222,20 @@ def to_criterion(
             f"Ask for one cutoff, not both the {asked[0].name} and the {asked[1].name}."
         )
     return asked[0] if asked else Youden(prevalence=prevalence)
+
+
+def least_specificity(min_specificity: float | None, max_fpr: float | None) -> float | None:
+    """The limit on the negatives, by either of its names."""
+    if max_fpr is None:
+        return min_specificity
+    if min_specificity is not None:
+        raise InputError(f"Give {option('min_specificity')} or {option('max_fpr')}, not both.")
+    return complement(to_rate(max_fpr, "max_fpr"))
+
+
+def complement(rate: float) -> float:
+    """1 - rate, as on paper: that of 0.9 is 0.1."""
+    return float(1 - Fraction(repr(rate)))
 
 
 def to_prevalence(prevalence: float | None) -> float | None:

@@ -13,7 +13,9 @@ from rocline.plotting.style import COLOURS, INK, MUTED, SMALL_TEXT, as_text, axe
 MOST_PAIRS = 60
 
 
-def draw_differences(ax: Axes | None, pairs: Sequence[Pair], measure: str) -> Axes:
+def draw_differences(
+    ax: Axes | None, pairs: Sequence[Pair], measure: str, kinds: Sequence[str] = ()
+) -> Axes:
     """A row per pair, with a line at zero and another at any margin."""
     shown = pairs[:MOST_PAIRS]
     ax = axes_or_new(ax, (7.4, max(1.1 + 0.3 * len(shown), 2.2)))
@@ -31,7 +33,9 @@ def draw_differences(ax: Axes | None, pairs: Sequence[Pair], measure: str) -> Ax
         ax.legend(fontsize=SMALL_TEXT, frameon=False, loc="lower right", bbox_to_anchor=(1, 1))
     if len(pairs) > len(shown):
         ax.set_title(f"The first {len(shown)} of {len(pairs):,} pairs", fontsize=10, loc="left")
-    ax.set_yticks(range(len(shown)), [as_text(f"{p.first} vs {p.second}") for p in shown])
+    names = [f"{as_text(str(pair.first))} vs {as_text(str(pair.second))}" for pair in shown]
+    names = [f"{name}, {kind}" for name, kind in zip(names, kinds, strict=False)] or names
+    ax.set_yticks(range(len(shown)), names)
     ax.set_ylim(len(shown) - 0.4, -0.6)
     numbers = ax.secondary_yaxis("right")
     numbers.set_yticks(range(len(shown)), words)

@@ -202,9 +202,11 @@ def best_point(counts: Counts, criterion: Criterion) -> OperatingPoint:
     ).point()
 
 
-def point_at(counts: Counts, threshold: Any, prevalence: float | None) -> OperatingPoint:
+def point_at(
+    counts: Counts, threshold: Any, prevalence: float | None, rule: str = "given threshold"
+) -> OperatingPoint:
     """The point of a given threshold, which need not be an observed score."""
-    choice = Choice(counts, np.array([counts.point_at(threshold)]), "given threshold", prevalence)
+    choice = Choice(counts, np.array([counts.point_at(threshold)]), rule, prevalence)
     point, last = choice.point(), len(counts.tp) - 1
     if called := counts.calls_alike(choice.points.item()):
         ends = f"the scores run from {counts.threshold(last)} to {counts.threshold(1)}"
