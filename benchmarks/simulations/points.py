@@ -11,7 +11,7 @@ import rocline
 
 from simulations._runs import GOAL, MOST_ERRORS, covers, each, judged, percent, table
 
-SIZES = ((5, 200), (15, 15), (50, 100), (300, 300), (2000, 2000))
+SIZES = ((5, 200), (15, 15), (50, 100), (300, 300), (2000, 2000), (20000, 20000))
 
 
 def true_rates(auc, n_cutoffs):

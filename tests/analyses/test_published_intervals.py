@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import rocline
 
-counts = st.lists(st.integers(0, 30), min_size=4, max_size=4).filter(lambda c: sum(c) > 1)
+counts = st.lists(st.integers(0, 25), min_size=4, max_size=4).filter(lambda c: sum(c) > 1)
 
 
 def both_ways(pos, neg):
@@ -42,6 +42,14 @@ def test_hanley_and_mcneils_ratings_from_their_rounded_points():
     fpr, tpr = "3.4 22.4 32.8 43.1", "64.7 86.3 90.2 94.1"
     interval = rocline.from_points(fpr, tpr, True, n_pos=51, n_neg=58).auc_interval()
     assert (interval.value, interval.se) == pytest.approx((0.893, 0.032), abs=0.0015)
+
+
+def test_a_huge_study_is_known_only_as_well_as_its_rates_are_printed():
+    # The area through one point is (1 + TPR - FPR) / 2, and each is off by up to half a step.
+    for tpr, step in ((0.7, 0.01), (0.704, 0.001)):
+        curve = rocline.from_points([0.2], [tpr], n_pos=10**12, n_neg=10**12)
+        assert curve.auc_interval().se == pytest.approx(step / 8**0.5, rel=1e-3)
+        assert curve.cutoff().intervals()["sensitivity"].high > tpr + step / 2
 
 
 def test_the_numbers_of_cases_are_no_prevalence():

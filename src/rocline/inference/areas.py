@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from rocline.errors import InputError, option
 from rocline.inference.design import Design
 from rocline.inference.influence import StepValues, auc_influence
-from rocline.inference.variance import above_rounding, placement_sums
+from rocline.inference.variance import above_rounding, placement_sums, printed_variance
 from rocline.measures import areas, precision
 from rocline.ranking import threads
 from rocline.ranking.counts import ROUNDING, Counts
@@ -92,6 +92,11 @@ class Auc(Area):
         counts = design.counts
         sums = placement_sums(counts.tp, counts.fp, counts.squares)
         variance = sums.spread(value, counts.total_pos, counts.total_neg, *design.n_cases).variance
+        if counts.rate_step:
+            # Moving a point changes the area by half the span of its neighbours in the other rate.
+            for other, n_cases in zip((counts.fpr, counts.tpr), design.n_cases, strict=True):
+                slopes = (other[2:] - other[:-2]) / 2
+                variance += printed_variance(counts.rate_step, n_cases) * float(slopes @ slopes)
         return variance, variance
 
 

@@ -20,7 +20,12 @@ from rocline.inference.estimate import Estimate
 from rocline.inference.influence import class_totals
 from rocline.inference.p_values import critical_z
 from rocline.inference.two_shares import difference_bounds, ratio_bounds
-from rocline.inference.variance import ROUNDING_VARIANCE, above_rounding, kish_size
+from rocline.inference.variance import (
+    ROUNDING_VARIANCE,
+    above_rounding,
+    kish_size,
+    printed_variance,
+)
 from rocline.measures.confusion import predictive_values, rates
 from rocline.methods import Method
 
@@ -90,7 +95,8 @@ class Confusion:
             )
         # Sums, over cases and over clusters, of the products of their amounts in two cells.
         self._by_case = self._by_cluster = np.diag(squares)
-        self._simple = design.simple
+        self._simple, self._rate_step = design.simple, counts.rate_step
+        self._n_cases = dict(zip(_BASIC, design.n_cases, strict=False))
         self._wilson = _WILSON if self._simple else _EFFECTIVE_WILSON
         if rows is not None:
             assert rows.cluster is not None
@@ -111,6 +117,9 @@ class Confusion:
             for products in (self._by_case, self._by_cluster)
         )
         variance = above_rounding(variance)
+        if self._rate_step and name in self._n_cases and 0 < value < 1:
+            variance += printed_variance(self._rate_step, self._n_cases[name])
+            independent = variance
         if units > 1 and units < cases:
             variance *= (1 - 1 / cases) / (1 - 1 / units)
         return to_share(value, variance, independent, cases, units, cluster_df(cases, units))

@@ -109,6 +109,14 @@ def tied_cubes(tp: NDArray[Any], fp: NDArray[Any]) -> float:
     return sum(map_blocks(of_block, len(tp) - 1))
 
 
+def printed_variance(step: float, n_cases: int) -> float:
+    """What to add for a published rate's rounding to `step`; 0 if the rate tells the count.
+
+    In a large study that error is fixed and does not average out, so its largest size is used.
+    """
+    return max(step * step - 1 / n_cases**2, 0.0) / 4
+
+
 def above_rounding(variance: float) -> float:
     """The variance, or 0 if it is only rounding."""
     return variance if variance > ROUNDING_VARIANCE else 0.0

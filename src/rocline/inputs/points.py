@@ -26,6 +26,12 @@ class Points(NamedTuple):
     places: NDArray[np.intp]  # of each point among those given; -1 for an added corner
     n_given: int
 
+    @property
+    def step(self) -> float:
+        """What the rates seem to be rounded to: whole percents, or the last decimal in use."""
+        rates = np.r_[self.fpr, self.tpr]
+        return next((10.0**-d for d in range(2, 8) if (rates.round(d) == rates).all()), 0.0)
+
 
 def to_points(fpr: Any, tpr: Any, *, percent: bool = False, specificity: bool = False) -> Points:
     """Check, sort and complete the points. With `specificity`, `fpr` holds 1 - FPR."""

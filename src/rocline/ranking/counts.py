@@ -59,6 +59,7 @@ class Counts:
     rows: RankedRows | None = None
     thinned: bool = False  # whether a scan left points out, so that a step may hold many scores
     added: tuple[int, ...] = ()  # the corners of a published curve that were not given
+    rate_step: float = 0.0  # what the rates of a published curve were rounded to
     # If its weights or scores were estimated, why the usual intervals do not hold.
     refusal: str = ""
 

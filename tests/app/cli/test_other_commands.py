@@ -31,6 +31,10 @@ def test_the_worked_example(shell, across):
     [
         ("--fpr 0.95,0.88,0.6 --tpr 0.45,0.72,0.94", "specificit"),
         ("--fpr 5,12 --tpr 45,72", "--percent"),
+        ("--fpr 0.1 --tpr 0.5 --n-pos 9", "--n-neg"),
+        ("--fpr 0.1 --tpr 0.5 --level 90%", "--level needs --n-pos"),
+        ("--fpr 0.1 --tpr 0.5 --tpr 0.6", "once for each curve"),
+        ("--fpr 0.1 --tpr 0.5 --fpr 0.1 --tpr x", "Curve 2: TPR of point 1"),
         ("--tpr 0.5", "either --fpr or --specificity"),
         ("--fpr 0.1 --tpr 0.5 --target-fpr 0.2", "--target-tpr"),
     ],

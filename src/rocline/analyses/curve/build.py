@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -110,7 +111,8 @@ def from_points(
 
     The points of a curve, with its numbers of cases, amount to a table of ratings. Intervals and
     tests are those of that table, so they concern the area under straight lines between these
-    cutoffs. That is usually less than the area under the score's whole curve.
+    cutoffs. That is usually less than the area under the score's whole curve. Where the
+    rates are too rounded to tell the counts, the AUC's and each point's intervals allow for that.
 
     Args:
         fpr: False positive rates, as a list or as text such as "0, 5%, 0.12".
@@ -143,17 +145,18 @@ def from_checked_points(points: Points, n_pos: int | None, n_neg: int | None) ->
     """The curve of checked points."""
     if (n_pos is None) != (n_neg is None):
         raise InputError(f"Intervals need both {option('n_pos')} and {option('n_neg')}.")
-    squares = None
-    if n_pos is not None:
-        n_pos, n_neg = (
-            to_whole(n_pos, "n_pos", 2, MOST_CASES),
-            to_whole(n_neg, "n_neg", 2, MOST_CASES),
-        )
-        # Rounded rates seldom give whole cases, so none are made up: the rates stay as given.
-        squares = np.diff(points.tpr) / n_pos, np.diff(points.fpr) / n_neg
     added = tuple(np.flatnonzero(points.places < 0).tolist())
-    counts = Counts(points.tpr, points.fpr, n_pos=n_pos, n_neg=n_neg, squares=squares, added=added)
-    return Roc(counts, None, points.notes)
+    counts, notes = Counts(points.tpr, points.fpr, added=added), points.notes
+    if n_pos is None:
+        return Roc(counts, None, notes)
+    n_pos, n_neg = to_whole(n_pos, "n_pos", 2, MOST_CASES), to_whole(n_neg, "n_neg", 2, MOST_CASES)
+    # Rounded rates seldom give whole cases, so none are made up: the rates stay as given.
+    squares = np.diff(points.tpr) / n_pos, np.diff(points.fpr) / n_neg
+    step = points.step if points.step * max(n_pos, n_neg) > 1 else 0.0
+    if step:
+        notes += (f"The AUC's and each point's intervals allow for rates rounded to {step:g}.",)
+    counts = replace(counts, n_pos=n_pos, n_neg=n_neg, squares=squares, rate_step=step)
+    return Roc(counts, None, notes)
 
 
 def from_sample(sample: Sample) -> Roc:

@@ -31,6 +31,11 @@ _AS_RATINGS = (
     "category between each two points. Confidence intervals are two-sided, at {}. Those at a best "
     "point do not allow for its having been chosen as the best."
 )
+_ROUNDED = (
+    "A rate of n cases that is rounded to steps of h > 1/n was given a further "
+    "independent error of variance (h² - 1/n²) / 4."
+    " The intervals at a point take a rate of 0 or 1 as exact."
+)
 _ASSUMED = (
     "The test takes the curves to come from different cases. Fewer points give a smaller area, so "
     "it is fair only between curves of about equal detail."
@@ -64,6 +69,7 @@ class PointsAnalysis(Result):
             if own.auc_interval is not None and (at_best := own.intervals(own.best)):
                 parts += [
                     Statement(_AS_RATINGS.format(level_text(own.settings.level))),
+                    *[Statement(_ROUNDED)] * bool(own.curve._counts.rate_step),
                     own.auc_interval.method.stated("For the AUC and Gini, they come from {}."),
                     *(
                         at_best[name].method.stated(
