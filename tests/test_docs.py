@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from matplotlib import pyplot
 
 from rocline.app.cli import main
 
-from support import PROJECT
+from support import PROJECT, require
 
 PAGES = sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/**/*.md")])
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -32,6 +33,8 @@ def run_blocks(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_and_links(page, tmp_path, monkeypatch):
+    if "import torch" in page.read_text("utf-8"):
+        require(find_spec("torchmetrics"), "install the test-ml extra")
     monkeypatch.chdir(tmp_path)
     run_blocks(page)
     for link in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8")):

@@ -52,6 +52,7 @@ def draw_curve(
     label: str | None = None,
     points: Sequence[Marked] = (),
     log_fpr: bool = False,
+    log_tpr: bool = False,
     prevalence: float | None = None,
     band: Band | None = None,
     interval: Estimate | None = None,
@@ -61,7 +62,7 @@ def draw_curve(
     """Add a curve to `ax`. `numbers` replaces the legend's "AUC 0.731" or the like."""
     if kind not in get_args(Kind):
         raise InputError(f"{option('kind', repr(kind))} is none of {listed(get_args(Kind))}.")
-    if kind != "roc" and (log_fpr or band is not None or interval is not None):
+    if kind != "roc" and (log_fpr or log_tpr or band is not None or interval is not None):
         raise InputError(f"A log axis, a band or an interval needs {option('kind', repr('roc'))}.")
     if interval is not None:
         if not isinstance(interval, Estimate):
@@ -82,7 +83,7 @@ def draw_curve(
     look = line_style(place) | cbook.normalize_kwargs(dict(style or {}), Line2D)
     drawing = _Drawing(ax, counts, label, numbers, points, place, look)
     if kind == "roc":
-        drawing.roc(log_fpr or ax.get_xscale() == "log", band)
+        drawing.roc(log_fpr or ax.get_xscale() == "log", log_tpr or ax.get_yscale() == "log", band)
     elif kind == "pr":
         drawing.precision_recall(prevalence)
     elif kind == "gains":
@@ -104,15 +105,15 @@ class _Drawing:
     place: int  # among the curves on these axes
     look: dict[str, Any]
 
-    def roc(self, log_fpr: bool, band: Band | None) -> None:
-        fpr, tpr = self._rates()
+    def roc(self, log_fpr: bool, log_tpr: bool, band: Band | None) -> None:
+        (fpr, tpr), bent = self._rates(), log_fpr or log_tpr
         if not self.place:
             unit_square(self.ax, FPR_LABEL, TPR_LABEL)
-            chance = np.r_[0, np.geomspace(1e-12, 1, 600)] if log_fpr else [0, 1]
+            chance = np.r_[0, np.geomspace(1e-12, 1, 600)] if bent else [0, 1]
             reference_line(self.ax, chance, chance)
-        left = 0.0
-        if log_fpr:
-            left = scales.log_axis(self.ax, fpr)
+        left = scales.log_axis(self.ax, "x", fpr) if log_fpr else 0.0
+        bottom = scales.log_axis(self.ax, "y", tpr) if log_tpr else 0.0
+        if bent:
             fpr, tpr = scales.bendable(fpr, tpr)
         area = auc(self.counts)
         self._line(fpr, tpr, f"AUC {fixed(area, 3)}")
@@ -128,9 +129,9 @@ class _Drawing:
                 linewidth=0,
                 label=None if self.place else f"{percent(band.level)} simultaneous band",
             )
-        self._mark([(max(point.fpr, left), point.tpr) for point in self.points], below=True)
+        self._mark([(max(p.fpr, left), max(p.tpr, bottom)) for p in self.points], below=True)
         # On a log axis, a curve can pass through any corner.
-        legend(self.ax, "below" if log_fpr else "upper left" if area < 0.4 else "lower right")
+        legend(self.ax, "below" if bent else "upper left" if area < 0.4 else "lower right")
 
     def precision_recall(self, prevalence: float | None) -> None:
         curve = precision_recall(self.counts, prevalence)

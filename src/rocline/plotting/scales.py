@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from statistics import NormalDist
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -19,15 +19,18 @@ _QUANTILE = np.vectorize(NormalDist().inv_cdf, otypes=[float])
 _CHANCE_BELOW = np.vectorize(NormalDist().cdf, otypes=[float])
 
 
-def log_axis(ax: Axes, fpr: NDArray[np.float64]) -> float:
-    """Make the x axis logarithmic and wide enough for `fpr`. Returns its smallest rate."""
-    left = _decade_below(fpr)
-    if ax.get_xscale() == "log":
-        left = min(left, ax.get_xlim()[0] * 1.1)
+def log_axis(ax: Axes, name: Literal["x", "y"], rates: NDArray[np.float64]) -> float:
+    """Make an axis logarithmic and long enough for the `rates`. Returns its smallest rate."""
+    low = _decade_below(rates)
+    scale, limits = (
+        (ax.get_xscale(), ax.get_xlim()) if name == "x" else (ax.get_yscale(), ax.get_ylim())
+    )
+    if scale == "log":
+        low = min(low, limits[0] * 1.1)
     ax.set_aspect("auto")
     ax.set_box_aspect(1)
-    ax.set(xlim=(left / 1.1, 1.1), xscale="log")
-    return left
+    ax.set(**{f"{name}lim": (low / 1.1, 1.1), f"{name}scale": "log"})
+    return low
 
 
 def probit_axes(ax: Axes, rates: NDArray[np.float64]) -> float:
