@@ -209,7 +209,7 @@ class CrossValidation(Tabular):
         keys = self._breakdown.groups.keys
         telling = [key for key in keys if key.name == "repeat"] or keys[:-1]
         places = [np.zeros_like(keys[0].places), *(key.places for key in telling)]
-        return np.unique(places, axis=1, return_inverse=True)[1]
+        return np.asarray(np.unique(places, axis=1, return_inverse=True)[1])
 
     @cached_property
     def _fold_counts(self) -> list[Counts]:

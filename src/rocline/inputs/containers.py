@@ -72,7 +72,7 @@ def to_column(data: Any, name: str) -> Column:
 def to_array(data: Any) -> NDArray[Any]:
     """An array or tensor of any shape as a NumPy array of the same values."""
     if is_instance(data, "torch", "Tensor"):
-        if data.is_floating_point() and data.element_size() < 4:
+        if data.itemsize < 4 and data.is_floating_point():
             # NumPy has no bfloat16 or float8; float32 holds each of their values.
             data = data.detach().float()
         data = data.numpy(force=True)
@@ -114,8 +114,11 @@ def to_cells(data: Any) -> NDArray[Any]:
 def is_instance(data: object, module: str, *classes: str) -> bool:
     """`isinstance` for a library that is loaded only if the caller uses it."""
     library = sys.modules.get(module)
-    # While another thread imports a library, it is listed but lacks its classes.
-    return library is not None and isinstance(data, tuple(getattr(library, c, ()) for c in classes))
+    for name in classes if library is not None else ():  # quicker than `any`, on every batch
+        # While another thread imports a library, it is listed but lacks its classes.
+        if isinstance(data, getattr(library, name, ())):
+            return True
+    return False
 
 
 def require_same_row_order(inputs: Mapping[str, Any]) -> None:

@@ -75,7 +75,7 @@ class Accumulator:
         if task not in get_args(Task):
             raise InputError(f"{option('task', repr(task))} is none of {listed(get_args(Task))}.")
         self._rules = to_rules(pos_label, direction, order, missing, **other_labels)
-        self._options = self._rules.to_options() | {
+        self._options: dict[str, Any] = self._rules.to_options() | {
             "task": task,
             "labels": None if labels is None else to_labels(labels, len(labels)),
             "max_bins": None if max_bins is None else to_whole(max_bins, "max_bins", 16, 10**9),

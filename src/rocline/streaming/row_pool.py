@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from rocline.analyses.classes.class_scores import ClassScores, RowOptions
+from rocline.analyses.classes.class_scores import ClassScores
 from rocline.analyses.classes.columns import named_scores
 from rocline.analyses.classes.scored_rows import ScoredRows, class_rows, joined_rows, label_rows
 from rocline.errors import InputError, option
@@ -25,9 +25,8 @@ class RowPool:
 
     def update(self, y_true: Any, y_scores: Any, sample_weight: Any, frequency: Any) -> None:
         """Check a batch, and keep it."""
-        options = RowOptions(
-            sample_weight=sample_weight, frequency=frequency, missing=self._rules.missing
-        )  # type: ignore[typeddict-item]
+        options: Any = {"sample_weight": sample_weight, "frequency": frequency}
+        options["missing"] = self._rules.missing
         if self._several_labels:
             self.add([label_rows(y_true, y_scores, self._rules.choice, options)])
         else:

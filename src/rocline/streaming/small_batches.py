@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rocline.inputs.column import Column
 from rocline.inputs.containers import is_instance, to_array
 
 _MOST_ROWS_A_BATCH = 1 << 13
@@ -43,18 +44,19 @@ class SmallBatches:
             return False
         ones = np.equal(y_true, _ONES[types[0]]).tobytes()
         # A NaN would be the minimum.
-        if ones.count(1) != np.count_nonzero(y_true) or math.isnan(y_score.item(y_score.argmin())):
+        if int.from_bytes(ones).bit_count() != np.count_nonzero(y_true) or math.isnan(y_score.item(y_score.argmin())):
             return False
         self._ones += ones
         self._scores += y_score.tobytes()
         self._types = types
         return True
 
-    def take(self) -> tuple[NDArray[Any], NDArray[Any]] | None:
+    def take(self) -> tuple[Column, NDArray[Any]] | None:
         """Hand over the labels and scores that were kept, if any."""
         if not self._ones:
             return None
-        labels = np.frombuffer(self._ones, np.bool_).astype(self._types[0])
+        levels = np.array([0, 1], self._types[0]).tolist()
+        labels = Column(np.frombuffer(self._ones, np.uint8), None, levels)
         scores = np.frombuffer(self._scores, self._types[1])
         self._ones, self._scores = bytearray(), bytearray()
         return labels, scores

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Unpack
@@ -118,7 +119,7 @@ def compare_multiclass(
         ),
     )
     measure = f"{average} AUC" + " of pairs of classes" * (scheme == "ovo")
-    return ClassComparison(**vars(found) | {"measure": measure})
+    return dataclasses.replace(ClassComparison(**vars(found)), measure=measure)
 
 
 def _compared(terms: averages.RowTerms, scores: ClassScores, average: str) -> Compared:

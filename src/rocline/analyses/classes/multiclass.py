@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from rocline.analyses.auc_tables import auc_section
 from rocline.analyses.classes import averages
+from rocline.analyses.classes.averages import RowTerms
 from rocline.analyses.classes.class_scores import (
     ClassScores,
     RowOptions,
@@ -340,14 +341,14 @@ class Multilabel(Tabular):
         return self._terms("ovr", "micro").spread
 
     @cached_property
-    def _ovr_terms(self) -> dict[str, averages.RowTerms]:
+    def _ovr_terms(self) -> dict[str, RowTerms]:
         return averages.one_vs_rest_terms(self._class_scores, self._aucs)
 
     @cached_property
-    def _ovo_terms(self) -> dict[str, averages.RowTerms]:
+    def _ovo_terms(self) -> dict[str, RowTerms]:
         return averages.one_vs_one_terms(self._class_scores, self._pair_aucs)
 
-    def _terms(self, scheme: Scheme, average: Average) -> averages.RowTerms:
+    def _terms(self, scheme: Scheme, average: Average) -> RowTerms:
         if average == "micro":
             return averages.micro_terms(self._class_scores, self._micro_auc)
         return (self._ovr_terms if scheme == "ovr" else self._ovo_terms)[average]
