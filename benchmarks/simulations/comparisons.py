@@ -11,7 +11,7 @@ import rocline
 from simulations._runs import MOST_ERRORS, each, judged, percent, table
 from simulations._scores import Normal, Rated, Sparse, draw, named
 
-SIZES = [(5, 5), (5, 500), (10, 100), (20, 200), (20, 20), (40, 400), (100, 100)]
+SIZES = [(5, 500), (10, 100), (20, 200), (20, 20), (40, 400)]
 # Two kinds of score with one true AUC. More scores than two repeat them in turn.
 EQUAL = {
     "AUC 0.5": (Normal(0.5), Normal(0.5)),

@@ -122,7 +122,7 @@ def compare_at(
         y_true: Two classes, as in `roc`.
         scores: A mapping from each marker's name to its scores, or a frame of them.
         thresholds: Each marker's threshold by name, or one for all, such as 1 for 0/1 tests. Both
-            rates get the exact McNemar test and Tango's interval, which take no weights or clusters.
+            rates get the exact McNemar test and Tango's interval, without weights or clusters.
         specificity: Compare the sensitivities where every curve has this specificity instead.
             A bootstrap allows for the thresholds being estimated too.
         sensitivity: Likewise, compare the specificities at this sensitivity.

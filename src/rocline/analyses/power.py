@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
-import bisect
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from scipy import optimize
 
 from rocline.analyses.comparison import Comparison
+from rocline.analyses.rate_plan import (
+    MOST_CASES,
+    RatePlan,
+    fewest,
+    rate_plan,
+    refuse_with,
+    require_effect,
+    to_power,
+)
 from rocline.errors import InputError, option
 from rocline.inference import planning as studies
 from rocline.inference.p_values import CLAIMS, Alternative, to_alternative
@@ -21,8 +29,6 @@ from rocline.ranking.counts import ROUNDING
 from rocline.results import Result
 from rocline.sections import Section
 
-_MOST_CASES = 10**9
-_USUAL_POWER = 0.8
 _FEW_CASES = 20
 
 
@@ -82,8 +88,11 @@ def power(
     alpha: float = 0.05,
     alternative: Alternative = "two-sided",
     spread: float | None = None,
-    method: Literal["binormal", "obuchowski"] = "binormal",
-) -> StudyPlan:
+    sensitivity: float | None = None,
+    specificity: float | None = None,
+    prevalence: float | None = None,
+    method: Literal["binormal", "obuchowski", "buderer"] | None = None,
+) -> StudyPlan | RatePlan:
     """Solve for whichever is left out: the sample size, the power, or the AUC that can be detected.
 
     Args:
@@ -101,31 +110,57 @@ def power(
         alpha: The significance level.
         alternative: "two-sided", "greater" or "less".
         spread: The positives' standard deviation over the negatives', 1 by default.
-        method: "obuchowski" gives pROC's metrics for one curve.
+        sensitivity: Plan for this true sensitivity, in place of an AUC: for a `width`, or for
+            the exact binomial test against `null`.
+        specificity: Likewise, for a specificity.
+        prevalence: With either of these, the share of positives, which gives the total to enrol.
+        method: "obuchowski" gives pROC's numbers for one curve. "buderer" sizes the interval of a
+            rate by the usual normal formula, in place of Wilson's interval.
 
-    >>> power(0.75).n_pos
-    20
+    Returns:
+        A `StudyPlan`, with `n_pos`, `n_neg`, `power` and `width`; for a rate, a `RatePlan`.
+
+    Examples:
+        >>> power(0.75).n_pos
+        20
+        >>> power(sensitivity=0.9, width=0.1, prevalence=0.2).n_total
+        705
+
+    References:
+        Obuchowski, Lieber and Wians (2004), Clin Chem 50:1118-1125.
+        Buderer (1996), Acad Emerg Med 3:895-900.
     """
-    if method not in ("binormal", "obuchowski"):
-        raise InputError(f"The method {method!r} is unknown. Use 'binormal' or 'obuchowski'.")
     alpha = to_rate(alpha, "alpha", ends=False)
     if alpha >= 0.5:
         raise InputError(f"{option('alpha', f'{alpha:g}')} is too large. It is usually 0.05.")
     test: dict[str, Any] = {"alpha": alpha, "alternative": to_alternative(alternative)}
     model = {"versus": versus, "correlation": correlation, "unpaired": unpaired or None}
+    if sensitivity is not None or specificity is not None:
+        refuse_with("a plan for a rate", **model, auc=auc, pilot=pilot, ratio=ratio, spread=spread)
+        if specificity is None:
+            refuse_with(option("sensitivity"), n_neg=n_neg)
+            name, rate, size = "sensitivity", sensitivity, n_pos
+        else:
+            refuse_with(option("specificity"), sensitivity=sensitivity, n_pos=n_pos)
+            name, rate, size = "specificity", specificity, n_neg
+        aims = {"null": null, "power": power, "width": width, "prevalence": prevalence}
+        return rate_plan(name, rate, size, method, **aims, **test)
+    refuse_with("a plan for an AUC", prevalence=prevalence)
+    if method not in (None, "binormal", "obuchowski"):
+        raise InputError(f"The method {method!r} is unknown. Use 'binormal' or 'obuchowski'.")
     study: studies.StudyModel
     if pilot is not None:
         other_method = None if method == "binormal" else method
         given = {"auc": auc, "n_neg": n_neg, "ratio": ratio, "spread": spread}
-        _refuse(option("pilot"), **model, **given, method=other_method)
+        refuse_with(option("pilot"), **model, **given, method=other_method)
         auc, ratio, study = _like_pilot(pilot, _to_difference(null), test)
     elif method == "obuchowski":
-        _refuse(option("method", repr(method)), **model, spread=spread)
+        refuse_with(option("method", repr(method)), **model, spread=spread)
         study = studies.Obuchowski(null=_to_null(null), **test)
     else:
         test["spread"] = 1.0 if spread is None else to_positive(spread, "spread")
         if versus is None:
-            _refuse(f"one curve, without {option('versus')}", **model)
+            refuse_with(f"one curve, without {option('versus')}", **model)
             study = studies.OneCurve(null=_to_null(null), **test)
         else:
             study = studies.TwoCurves(
@@ -150,9 +185,7 @@ def _solve(
     power: float | None,
     width: float | None,
 ) -> StudyPlan:
-    goal = _USUAL_POWER if power is None else to_rate(power, "power", ends=False)
-    if goal <= study.alpha:
-        raise InputError(f"{option('power', f'{goal:g}')} is no more than chance gives. Try 0.8.")
+    goal = to_power(power, study.alpha)
     per_positive = 1.0 if ratio is None else to_positive(ratio, "ratio")
 
     def negatives(positives: int) -> int:
@@ -167,23 +200,23 @@ def _solve(
             )
         solved_for, truth = "n_pos", to_rate(auc, "auc", ends=False)
         if width is None:
-            _require_effect(study, truth)
-            n_pos = _fewest(lambda size: study.power(truth, size, negatives(size)) >= goal)
+            require_effect(f"an AUC of {truth:g}", truth - study.no_effect, study.alternative)
+            n_pos = fewest(lambda size: study.power(truth, size, negatives(size)) >= goal)
         else:
-            _refuse(option("width"), power=power)
+            refuse_with(option("width"), power=power)
             widest = to_rate(width, "width", ends=False)
-            n_pos = _fewest(lambda size: study.width(truth, size, negatives(size)) <= widest)
+            n_pos = fewest(lambda size: study.width(truth, size, negatives(size)) <= widest)
         n_neg = negatives(n_pos)
     else:
-        _refuse(option("n_pos"), width=width)
-        n_pos = to_whole(n_pos, "n_pos", 2, _MOST_CASES)
+        refuse_with(option("n_pos"), width=width)
+        n_pos = to_whole(n_pos, "n_pos", 2, MOST_CASES)
         if n_neg is not None:
-            _refuse(option("n_neg"), ratio=ratio)
-        n_neg = negatives(n_pos) if n_neg is None else to_whole(n_neg, "n_neg", 2, _MOST_CASES)
+            refuse_with(option("n_neg"), ratio=ratio)
+        n_neg = negatives(n_pos) if n_neg is None else to_whole(n_neg, "n_neg", 2, MOST_CASES)
         if auc is None:
             solved_for, truth = "auc", _detectable(study, n_pos, n_neg, goal)
         else:
-            _refuse(f"both an AUC and {option('n_pos')}, which fix it", power=power)
+            refuse_with(f"both an AUC and {option('n_pos')}, which fix it", power=power)
             solved_for, truth = "power", to_rate(auc, "auc", ends=False)
     rough = f"With fewer than {_FEW_CASES} cases in a class, the power is approximate."
     return StudyPlan(
@@ -204,12 +237,6 @@ def _solve(
     )
 
 
-def _fewest(suffices: Callable[[int], bool]) -> int:
-    if not suffices(_MOST_CASES):
-        raise InputError(f"That would take more than {_MOST_CASES:,} positives. Ask for less.")
-    return bisect.bisect_left(range(_MOST_CASES), True, 2, key=suffices)
-
-
 def _detectable(study: studies.StudyModel, n_pos: int, n_neg: int, goal: float) -> float:
     extreme = studies.EDGE if study.alternative == "less" else 1 - studies.EDGE
 
@@ -221,15 +248,6 @@ def _detectable(study: studies.StudyModel, n_pos: int, n_neg: int, goal: float) 
     return float(optimize.brentq(surplus, study.no_effect, extreme))
 
 
-def _require_effect(study: studies.StudyModel, auc: float) -> None:
-    effect = auc - study.no_effect
-    if {"two-sided": abs(effect), "greater": effect, "less": -effect}[study.alternative] < ROUNDING:
-        raise InputError(
-            f"At an AUC of {auc:g} the null hypothesis is true, so no sample size gives power. "
-            f"Check {option('null')} and {option('alternative')}."
-        )
-
-
 def _like_pilot(
     pilot: Comparison, null: float, test: dict[str, Any]
 ) -> tuple[float, float, studies.StudyModel]:
@@ -237,9 +255,10 @@ def _like_pilot(
         raise InputError(f"{option('pilot')} takes the result of rocline.compare for two markers.")
     if pilot.measure != "AUC" or not pilot.pairs[0].se:
         raise InputError("The pilot must compare whole AUCs, and their difference must vary.")
-    auc, versus = (min(max(v, studies.EDGE), 1 - studies.EDGE) for v in pilot.values.values())
-    variance = pilot.pairs[0].se ** 2 * pilot.n_pos
-    study = studies.LikePilot(versus=versus, variance_of_one=variance, null=null, **test)
+    values = (pilot.values[name] for name in (pilot.pairs[0].first, pilot.pairs[0].second))
+    auc, versus = (min(max(value, studies.EDGE), 1 - studies.EDGE) for value in values)
+    covariance = pilot.covariance * pilot.n_pos
+    study = studies.LikePilot(versus=versus, covariance_of_one=covariance, null=null, **test)
     return auc, pilot.n_neg / pilot.n_pos, study
 
 
@@ -260,10 +279,3 @@ def _to_correlation(correlation: float | None, unpaired: bool) -> float | None:
     if correlation is not None and not abs(to_number(correlation, "correlation")) < 1:
         raise InputError(f"{option('correlation', str(correlation))} must be between -1 and 1.")
     return None if correlation is None else float(correlation)
-
-
-def _refuse(reason: str, **options: object) -> None:
-    """Refuse any of the options that was given, since it would be ignored."""
-    for name, value in options.items():
-        if value is not None:
-            raise InputError(f"{option(name)} does not go with {reason}. Leave it out.")

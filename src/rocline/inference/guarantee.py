@@ -35,7 +35,7 @@ def guarantee(
         side, noun, claim = 0, "positive", f"sensitivity at least {percent(1 - risk)}"
     else:
         raise InputError(
-            f"A guarantee takes one limit: {option('max_fpr', '0.05')} or "
+            f"A guarantee takes one limit: {option('min_specificity', '0.95')} or "
             f"{option('min_sensitivity', '0.9')}."
         )
     rule = f"{claim} with {level_text(confidence)} confidence"

@@ -7,11 +7,15 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import optimize, special
 
 from rocline.inference import literature
 from rocline.inference.bounds import default_bounds
+from rocline.inference.contrasts import Hypothesis, Pair
+from rocline.inference.differences import Compared, Joint, differences
 from rocline.inference.p_values import Alternative, critical_z
+from rocline.inference.variance import ROUNDING_VARIANCE, Spread
 from rocline.methods import Method
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(32)
@@ -73,6 +77,9 @@ class OneCurve(StudyModel):
 
         def rejects(side: int) -> float:
             def clearance(seen: float) -> float:
+                if self.null == 0.5:  # the Mann-Whitney test
+                    se = math.sqrt((n_pos + n_neg + 1) / 12 / n_pos / n_neg)
+                    return side * (seen - 0.5) - 0.5 / n_pos / n_neg - self._z * se
                 variance = self.variance(seen, n_pos, n_neg)
                 low, high = default_bounds(seen, variance, n_pos, n_neg, level)
                 return float(low - self.null if side > 0 else self.null - high)
@@ -114,49 +121,82 @@ class Obuchowski(StudyModel):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TwoCurves(StudyModel):
-    """DeLong's test of AUC - `versus`. Unpaired curves have no `correlation`."""
+class Difference(StudyModel):
+    """The default test of AUC - `versus`, guarded where a study that goes as expected would be."""
+
+    versus: float
+
+    @property
+    def no_effect(self) -> float:
+        return self.versus + self.null
+
+    def covariance(self, auc: float, n_pos: int, n_neg: int) -> Joint:
+        """Of the two AUCs."""
+        raise NotImplementedError
+
+    def variance(self, auc: float, n_pos: int, n_neg: int) -> float:
+        return self.covariance(auc, n_pos, n_neg).difference_variances.item(0, 1)
+
+    def power(self, auc: float, n_pos: int, n_neg: int) -> float:
+        pair = self._pair(auc, n_pos, n_neg, 1 - 2 * self.alpha / len(self._sides))
+        leads = {1: (pair.low or 0.0) - self.null, -1: self.null - (pair.high or 0.0)}
+        return sum(float(special.ndtr(leads[side] / pair.se)) for side in self._sides)
+
+    def width(self, auc: float, n_pos: int, n_neg: int) -> float:
+        pair = self._pair(auc, n_pos, n_neg, 1 - self.alpha)
+        return (pair.high or 0.0) - (pair.low or 0.0)
+
+    def _pair(self, auc: float, n_pos: int, n_neg: int, level: float) -> Pair:
+        joint = self.covariance(auc, n_pos, n_neg)
+        areas = {
+            str(place): Compared.of(
+                Spread(value, joint.covariance.item(place, place), n_pos, n_neg)
+            )
+            for place, value in enumerate((auc, self.versus))
+        }
+        return differences(areas, joint, Hypothesis(level)).pairs[0]
+
+    def _joint(self, first: float, second: float, shared: float, paired: bool = True) -> Joint:
+        apart = max(first + second - 2 * shared, ROUNDING_VARIANCE) * (1 - np.eye(2))
+        return Joint(np.array([[first, shared], [shared, second]]), apart, self.method, paired)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TwoCurves(Difference):
+    """Two binormal curves. Unpaired ones have no `correlation`."""
 
     method = Method(
         "binormal variance, for the default test",
         "the exact variance of a difference of empirical AUCs under normal scores",
         published=False,
     )
-    versus: float
     correlation: float | None
     spread: float
 
-    @property
-    def no_effect(self) -> float:
-        return self.versus + self.null
-
-    def variance(self, auc: float, n_pos: int, n_neg: int) -> float:
-        terms = ((1, auc, auc, 1.0), (1, self.versus, self.versus, 1.0))
-        shared = (-2, auc, self.versus, self.correlation or 0.0)
-        return sum(
-            factor * binormal_covariance(first, second, correlation, self.spread, n_pos, n_neg)
-            for factor, first, second, correlation in (*terms, shared)
+    def covariance(self, auc: float, n_pos: int, n_neg: int) -> Joint:
+        terms = (
+            (auc, auc, 1.0),
+            (self.versus, self.versus, 1.0),
+            (auc, self.versus, self.correlation or 0.0),
         )
+        first, second, shared = (binormal_covariance(*t, self.spread, n_pos, n_neg) for t in terms)
+        return self._joint(first, second, shared, self.correlation is not None)
 
 
 @dataclass(frozen=True, kw_only=True)
-class LikePilot(StudyModel):
-    """The test of AUC - `versus`, in a study that is a pilot scaled up."""
+class LikePilot(Difference):
+    """A study that is a pilot scaled up."""
 
     method = Method(
         "the pilot's variance, for the paired test",
         "scaling the pilot's variance of the difference (DeLong et al., 1988) to the planned size",
         literature.DELONG,
     )
-    versus: float
-    variance_of_one: float  # the pilot's variance times its positives
+    covariance_of_one: NDArray[np.float64]  # the pilot's covariance times its positives
 
-    @property
-    def no_effect(self) -> float:
-        return self.versus + self.null
-
-    def variance(self, auc: float, n_pos: int, n_neg: int) -> float:
-        return self.variance_of_one / n_pos
+    def covariance(self, auc: float, n_pos: int, n_neg: int) -> Joint:
+        (first, shared), (_, second) = (self.covariance_of_one / n_pos).tolist()
+        return self._joint(first, second, shared)
 
 
 def binormal_covariance(

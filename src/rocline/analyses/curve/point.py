@@ -67,7 +67,23 @@ class OperatingPoint(Result):
         return (self,) if self._choice is None or len(self._choice.points) == 1 else _Ties(self)
 
     def intervals(self, level: float = 0.95) -> Estimates:
-        """An interval for each metric that is defined here, taking the threshold as given."""
+        """An interval for each metric that is defined here, taking the threshold as given.
+
+        Args:
+            level: The confidence level.
+
+        Returns:
+            `Estimates` by name, such as "sensitivity", "ppv" and "lr_positive".
+
+        Examples:
+            >>> import rocline
+            >>> curve = rocline.from_counts([1, 2, 3, 4], [5, 10, 15, 20], [40, 25, 10, 5])
+            >>> round(curve.at(3).intervals()["sensitivity"].low, 3)
+            0.562
+
+        References:
+            Wilson (1927), J Am Stat Assoc 22:209-212. Koopman (1984), Biometrics 40:513-517.
+        """
         choice, point = self._on_curve()
         confusion = Confusion(to_design(choice.counts, least=1), point)
         chosen = "The threshold was chosen on these data, so they flatter it."
@@ -79,9 +95,25 @@ class OperatingPoint(Result):
     def validate(
         self, level: float = 0.95, *, replicates: int | None = None, rng: Rng = None
     ) -> validation.Validation:
-        """The metrics to expect on new data, and an interval for the threshold.
+        """The metrics to expect of a chosen cutoff on new data, and an interval for its threshold.
 
-        The cutoff is chosen again in each of `replicates` bootstrap samples, 500 by default.
+        Args:
+            level: The confidence level.
+            replicates: In how many bootstrap samples to choose the cutoff again; 500 by default.
+            rng: Their seed or generator.
+
+        Returns:
+            A `Validation`, with `apparent` and `corrected` metrics.
+
+        Examples:
+            >>> import rocline
+            >>> curve = rocline.from_counts([1, 2, 3, 4], [5, 10, 15, 20], [40, 25, 10, 5])
+            >>> found = curve.cutoff().validate(rng=0)
+            >>> found.corrected["youden"].value < found.apparent["youden"]
+            True
+
+        References:
+            Efron (1983), J Am Stat Assoc 78:316-331.
         """
         choice, point = self._on_curve()
         if choice.criterion is None:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from rocline.analyses.curve.point import OperatingPoint, point_at
+from rocline.analyses.curve.point import OperatingPoint, best_point, point_at
 from rocline.errors import InputError, option
 from rocline.inference.confusion import Confusion
 from rocline.inference.design import to_design
 from rocline.inference.estimate import Estimate, Estimates, limits
+from rocline.measures.criteria import Limited
 from rocline.phrasing import cell, ci_title, number, percent, rate
 from rocline.ranking.counts import Counts
 from rocline.results import Result, Table, Tabular
@@ -104,12 +105,17 @@ class Zones(Tabular):
 
 def zones(
     counts: Counts,
-    thresholds: Sequence[Any],
+    given: Iterable[Any],
     prevalence: float | None,
     level: float,
     notes: tuple[str, ...] = (),
 ) -> Zones:
     """The zones that some thresholds, in any order, cut the scores into."""
+    if counts.scores is None:
+        raise InputError("A curve from points has no thresholds, and so no zones.")
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        given = [given]
+    thresholds = [each.item() if hasattr(each, "item") else each for each in given]
     if not 1 <= len(thresholds) <= MOST_CUTOFFS or len(set(thresholds)) < len(thresholds):
         raise InputError(f"{option('thresholds')} takes 1 to {MOST_CUTOFFS} different values.")
     design = to_design(counts, least=1)
@@ -139,3 +145,23 @@ def zones(
     intervals = tuple(point.intervals(level) for point in points)
     grey_share = sum(zone.share for zone in found[1:-1])
     return Zones(points, intervals, tuple(found), float(grey_share), prevalence, level, notes)
+
+
+def grey_zone(
+    counts: Counts, rule_out: float, rule_in: float, prevalence: float | None, level: float
+) -> Zones:
+    """The zones of the best cutoffs that have a least sensitivity and a least specificity."""
+    limits = (
+        Limited(prevalence=None, min_sensitivity=rule_out),
+        Limited(prevalence=None, min_specificity=rule_in),
+    )
+    lax, strict = (best_point(counts, limit) for limit in limits)
+    thresholds = [lax.threshold, strict.threshold]
+    notes: tuple[str, ...] = (
+        "The rule-out and rule-in cutoffs were chosen on these data, and will do less well on new "
+        "data.",
+    )
+    if lax.specificity >= rule_in:
+        thresholds.pop()
+        notes += ("One cutoff meets both limits, so there is no grey zone.",)
+    return zones(counts, thresholds, prevalence, level, notes)

@@ -12,6 +12,9 @@ _FLAGS = [
     *under(
         "What you expect",
         Flag("--auc AUC", "The true AUC.", type=rate),
+        Flag("--sensitivity RATE", "The true sensitivity, in place of an AUC.", type=rate),
+        Flag("--specificity RATE", "The true specificity, in place of an AUC.", type=rate),
+        Flag("--prevalence RATE", "With either, the share of positives enrolled.", type=rate),
         Flag("--versus AUC", "The true AUC of a second curve.", type=rate),
         Flag("--correlation X", "Of two scores of the same cases, within a class.", type=float),
         Flag("--unpaired", "The two curves come from separate samples."),
@@ -35,9 +38,10 @@ _FLAGS = [
             to="null",
             type=rate,
         ),
+        Flag("--null-rate RATE", "The sensitivity or specificity to test against.", type=rate),
         Flag("--alpha RATE", "The significance level. Default: 0.05.", type=rate),
         Flag("--alternative SIDE", "two-sided (the default), greater or less.", type=ALTERNATIVE),
-        Flag("--method NAME", "binormal (the default), or obuchowski as in pROC."),
+        Flag("--method NAME", "binormal (the default), obuchowski as in pROC, or buderer."),
     ),
     *under("Output", JSON),
 ]
@@ -54,11 +58,17 @@ def power(as_json: bool, **options: Any) -> None:
     rocline power --auc 0.8 --n-pos 40 --n-neg 120
     rocline power --auc 0.85 --versus 0.78 --correlation 0.5
     rocline power --auc 0.8 --width 0.1 --ratio 4
+    rocline power --sensitivity 0.9 --width 0.1 --prevalence 0.2
     """
     from rocline.analyses import power as planning
     from rocline.app.cli.outputs import print_json
     from rocline.app.document import FORMAT
 
+    of_rate = options["sensitivity"] is not None or options["specificity"] is not None
+    null_rate = options.pop("null_rate")
+    if (options["null"] if of_rate else null_rate) is not None:
+        raise click.UsageError("--null-rate goes with a rate, and --null-auc with an AUC.")
+    options["null"] = null_rate if of_rate else options["null"]
     plan = planning.power(**{name: value for name, value in options.items() if value is not None})
     if as_json:
         print_json({"format": FORMAT} | plan.to_dict())
