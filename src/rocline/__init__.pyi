@@ -33,6 +33,8 @@ from rocline.analyses.decision import decision_curve as decision_curve
 from rocline.analyses.folds import CrossValidation as CrossValidation
 from rocline.analyses.folds import cross_validation as cross_validation
 from rocline.analyses.groups.grouped import grouped as grouped
+from rocline.analyses.groups.paired import GroupComparisons as GroupComparisons
+from rocline.analyses.groups.paired import compare_by_group as compare_by_group
 from rocline.analyses.markers import Markers as Markers
 from rocline.analyses.markers import markers as markers
 from rocline.analyses.power import StudyPlan as StudyPlan
@@ -71,6 +73,9 @@ from rocline.measures.shape import ConvexHull as ConvexHull
 from rocline.methods import Method as Method
 from rocline.results import Table as Table
 from rocline.streaming.accumulator import Accumulator as Accumulator
+from rocline.streaming.job import Progress as Progress
+from rocline.streaming.result import Scan as Scan
 from rocline.streaming.scanning import scan as scan
 from rocline.streaming.score_pool import AucBounds as AucBounds
+from rocline.streaming.score_scans import Scans as Scans
 from rocline.version import __version__ as __version__

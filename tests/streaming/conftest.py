@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import rocline
-from rocline.streaming import runs, scanning, score_pool, spill
-from rocline.streaming.budget import Budget
+from rocline.streaming import keeping, runs, scanning, score_pool, scratch, spill
+from rocline.streaming.job import Budget
 
 
 @pytest.fixture
@@ -12,14 +12,21 @@ def tiny_pieces(monkeypatch):
     monkeypatch.setattr(scanning, "to_budget", lambda *_, **__: Budget(5, 11, 4))
     monkeypatch.setattr(runs, "MOST_REPEATS", 2)
     monkeypatch.setattr(spill, "_BLOCK_ENTRIES", 2)
-    monkeypatch.setattr(spill, "_BYTES_KEPT_IN_MEMORY", 64)
+    monkeypatch.setattr(scratch, "_BYTES_KEPT_IN_MEMORY", 64)
     monkeypatch.setattr(score_pool, "_FEWEST_ENTRIES_TO_TIDY", 1)
+
+
+@pytest.fixture
+def bare_curves(monkeypatch):
+    """Keep no point for the sake of drawing, so that even a small curve is thinned."""
+    monkeypatch.setattr(keeping, "visible_points", lambda *_: np.array([0]))
+    monkeypatch.setattr(keeping, "_PERCENTILES", 1)
 
 
 @pytest.fixture
 def small_pieces(monkeypatch):
     monkeypatch.setattr(scanning, "to_budget", lambda *_, **__: Budget(7_000, 30_000, 20_000))
-    monkeypatch.setattr(spill, "_BYTES_KEPT_IN_MEMORY", 64)
+    monkeypatch.setattr(scratch, "_BYTES_KEPT_IN_MEMORY", 64)
 
 
 @pytest.fixture(scope="session")

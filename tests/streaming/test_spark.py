@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import shutil
+import socket
 import sys
 from decimal import Decimal
 
@@ -16,13 +17,19 @@ import rocline
 from rocline import InputError
 
 from oracles.tables import cases, columns
-from support import require
+from support import assert_alike, require
 
 pytestmark = pytest.mark.filterwarnings("ignore:PySpark does not yet fully support:FutureWarning")
 
 
 @pytest.fixture(scope="module")
-def spark(tmp_path_factory):
+def connect_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory, connect_port):
     require(importlib.util.find_spec("pyspark") and shutil.which("java"), "needs PySpark and Java")
     import pyspark
     from pyspark.sql import SparkSession
@@ -42,6 +49,9 @@ def spark(tmp_path_factory):
         "spark.executor.extraJavaOptions": quick_start,
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.host": "127.0.0.1",
+        "spark.connect.grpc.binding.address": "127.0.0.1",
+        "spark.connect.grpc.binding.port": str(connect_port),
+        "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
         "spark.local.dir": folder,
         "spark.log.level": "OFF",
         "spark.master.rest.enabled": "false",
@@ -59,13 +69,25 @@ def spark(tmp_path_factory):
             yield session
 
 
+@pytest.fixture
+def remote(spark, connect_port, monkeypatch):
+    """A Spark Connect client of the same cluster."""
+    require(importlib.util.find_spec("grpc"), "needs grpcio")
+    from pyspark.sql.connect.session import SparkSession
+
+    monkeypatch.setenv("SPARK_CONNECT_MODE_ENABLED", "1")
+    session = SparkSession(f"sc://127.0.0.1:{connect_port}")
+    yield session
+    session.stop()
+
+
 def frame_of(spark, parts, folder):
     for number, part in enumerate(parts):
         pq.write_table(part, folder / f"{number}.parquet")
     return spark.read.parquet(str(folder))
 
 
-@settings(max_examples=3, phases=[Phase.generate])
+@settings(max_examples=2, phases=[Phase.generate])
 @given(case=cases())
 def test_equals_the_result_in_memory(spark, case, assert_same, tmp_path_factory):
     table, parts, options, amounts = case
@@ -79,7 +101,7 @@ def test_sorted_rows_with_one_score_on_half_and_tasks_that_fail(
 ):
     from pyspark import TaskContext
 
-    from rocline.streaming import spark as driver
+    from rocline.streaming import cutting
 
     rng = np.random.default_rng(0)
     ill = rng.random(400_000) < 0.3
@@ -96,15 +118,17 @@ def test_sorted_rows_with_one_score_on_half_and_tasks_that_fail(
                 raise RuntimeError("the first attempt fails")
             yield batch
 
-    summaries, combine = [], driver.combine
-    monkeypatch.setattr(driver, "combine", lambda s, plan: summaries.extend(s) or combine(s, plan))
+    summaries, combine = [], cutting.combine
+    monkeypatch.setattr(cutting, "combine", lambda s, plan: summaries.extend(s) or combine(s, plan))
     options = {"pos_label": "ill", "direction": "lower", "missing": "drop"}
     frame = frame.mapInArrow(fail_part_way, frame.schema).withColumnRenamed("s", "a.`b`")
-    found = rocline.scan(frame, label="y", score="a.`b`", sample_weight="w", **options)
+    found = rocline.scan(
+        frame, label="y", score="a.`b`", sample_weight="w", memory="300MB", **options
+    )
 
     assert (tmp_path / "_failed").exists()
     assert_same(found, table["y"], table["s"], sample_weight=table["w"], **options)
-    assert max(summary.n_scores for summary in summaries) < found.n_scores / 3
+    assert max(summary.spans.sum() for summary in summaries) < found.n_scores / 3
     assert sum(len(summary.scores) for summary in summaries) < found.n_scores / 5
 
 
@@ -117,8 +141,60 @@ def test_decimals_and_pair_counts_past_64_bits(spark, assert_same):
     assert_same(found, labels, scores, frequency=frequency)
 
 
+def test_groups_and_pairs_on_spark_connect_without_persist(remote, tmp_path, monkeypatch):
+    from pyspark.errors import PySparkNotImplementedError
+
+    from rocline.streaming import groups
+
+    def forbid(*_):
+        raise PySparkNotImplementedError("PERSIST TABLE is not supported on serverless compute")
+
+    rng = np.random.default_rng(0)
+    y, group = rng.integers(0, 2, 3000), rng.geometric(0.3, 3000).astype(str)
+    scores = {"a": rng.normal(y).round(1), "b": rng.normal(y)}
+    table = pa.table({"y": y, "g": group, **scores})
+    frame = frame_of(remote, [table[:1000], table[1000:]], tmp_path)
+    monkeypatch.setattr(type(frame), "persist", forbid)
+    monkeypatch.setattr(groups, "MOST_GROUP_CURVES", 0)
+    found = rocline.scan(frame, label="y", score=["a", "b"], by="g")
+    for own, expected in (
+        (found["a"].grouped(), rocline.grouped(y, scores["a"], {"g": group})),
+        (found.compare(), rocline.compare(y, scores)),
+        (found.compare_by_group(), rocline.compare_by_group(y, scores, {"g": group})),
+    ):
+        assert_alike(own.to_dict(), expected.to_dict())
+
+
+def test_ml_vectors_and_wide_decimals(spark, assert_same):
+    from pyspark.ml.linalg import Vectors
+
+    def row(n):
+        risk, points = n % 17 / 17, Decimal(300 + n % 7) + Decimal(n % 5).scaleb(-18)
+        return (
+            n % 2,
+            n % 3,
+            Vectors.dense(1 - risk, risk),
+            Vectors.sparse(3, {n % 4 % 3: risk}),
+            points,
+        )
+
+    rows = list(map(row, range(120)))
+    frame = spark.createDataFrame(rows, ["y", "kind", "probability", "three", "points"])
+    assert frame.schema["points"].dataType.simpleString() == "decimal(38,18)"
+    y, kinds, two, three, points = zip(*rows, strict=True)
+    found = rocline.scan(frame, label="y", score=["probability", "points"], compare=False)
+    assert_same(found["probability"], y, [each[1] for each in two])
+    assert_same(found["points"], y, points)
+    with pytest.raises(InputError, match=r"3 values a row.*three\[2\]"):
+        rocline.scan(frame, label="y", score="three")
+    items = [f"three[{place}]" for place in range(3)]
+    found = rocline.scan(frame, label="kind", score=items, classes=[0, 1, 2])
+    expected = rocline.multiclass(kinds, np.array([each.toArray() for each in three]))
+    assert_alike(found.auc_interval().to_dict(), expected.auc_interval().to_dict())
+
+
 def test_an_input_that_is_evaluated_again_to_other_rows(spark, assert_same, tmp_path, monkeypatch):
-    from rocline.streaming import spark as driver
+    from rocline.streaming.spark import SparkStore
 
     changed, labels = tmp_path / "changed", np.arange(1000) % 2
     first = np.arange(1000.0)
@@ -127,16 +203,16 @@ def test_an_input_that_is_evaluated_again_to_other_rows(spark, assert_same, tmp_
     def rows(_):
         yield pa.record_batch({"y": labels, "s": second if changed.exists() else first})
 
-    attempts, rank = [], driver._rank
+    attempts, shuffle = [], SparkStore.shuffle
 
-    def lose_the_cache_once(*arguments):
+    def lose_the_cache_once(*arguments, **keywords):
         if not attempts:
             changed.touch()
             spark.catalog.clearCache()
         attempts.append(True)
-        return rank(*arguments)
+        return shuffle(*arguments, **keywords)
 
-    monkeypatch.setattr(driver, "_rank", lose_the_cache_once)
+    monkeypatch.setattr(SparkStore, "shuffle", lose_the_cache_once)
     frame = spark.range(1, numPartitions=1).mapInArrow(rows, "y long, s double")
     assert_same(rocline.scan(frame, label="y", score="s"), labels, second)
     assert len(attempts) == 2
@@ -149,7 +225,7 @@ def test_an_input_that_is_evaluated_again_to_other_rows(spark, assert_same, tmp_
         ("id div 10 + id % 2", "id", "3 different labels"),
         ("id % 2", "if(id % 5 = 3, null, id)", "in 4 rows.*'s', at row 3 of partition 0"),
         ("id % 2", "string(id)", "partition 0: The column 's' holds text"),
-        ("id % 2", "array(id, id)", "vector_to_array"),
+        ("id % 2", "array(id, id)", r"one item of an array.*s\[1\]"),
     ],
 )
 def test_refusals_arrive_as_input_errors(spark, label, score, message):

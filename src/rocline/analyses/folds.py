@@ -223,7 +223,7 @@ class CrossValidation(Tabular):
 
     def sections(self, score: str = "score") -> Iterator[Section]:
         yield auc_section(
-            f"{score} by fold", "Fold", self._breakdown.name_of, self.table, self.level
+            f"{score} by fold", "Fold", self._breakdown.groups.name_of, self.table, self.level
         ).saying(
             f"Mean AUC {self.auc_interval().sentence}.",
             f"Standard deviation {cell(self.sd_auc)}; pooled AUC {cell(self.pooled_auc)}.",

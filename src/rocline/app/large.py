@@ -15,7 +15,7 @@ from rocline.io.reader import Source
 from rocline.streaming.budget import LIBRARY_BYTES, free_bytes, to_bytes
 
 if TYPE_CHECKING:
-    from rocline.streaming.progress import Progress
+    from rocline.streaming.job import Progress
     from rocline.streaming.result import Scan
 
 Status = Callable[[str, float | None], object]
@@ -92,6 +92,8 @@ def _scan_score(
         frequency=request.frequency,
         missing="drop",
         cutoffs=[request.rule()],
+        prevalence=request.prevalence,
+        precision_interval=True,
         memory=request.memory or "1GB",
         progress=report,
     )

@@ -58,16 +58,20 @@ def covariance(
     positive: NDArray[np.bool_],
     frequency: NDArray[np.int64] | None = None,
     cluster: NDArray[Any] | None = None,
+    n_cases: tuple[int, int] | None = None,
 ) -> NDArray[np.float64]:
     """DeLong's covariance matrix, or Obuchowski's if rows are clustered.
 
     All arrays list the rows in one order. Each class needs 2 or more cases, or clusters.
+    Given the `n_cases` of a whole sample, it is the part that some of its rows add.
     """
     if cluster is not None:
         return _clustered(influences, positive, frequency, cluster)
-    n_cases = len(positive) if frequency is None else int(frequency.sum())
-    n_pos = int(np.count_nonzero(positive) if frequency is None else frequency.dot(positive))
-    corrections = np.array([_bessel(n_cases - n_pos), _bessel(n_pos)])
+    if n_cases is None:
+        total = len(positive) if frequency is None else int(frequency.sum())
+        n_pos = int(np.count_nonzero(positive) if frequency is None else frequency.dot(positive))
+        n_cases = n_pos, total - n_pos
+    corrections = np.array([_bessel(n_cases[1]), _bessel(n_cases[0])])
 
     def of_block(rows: slice) -> NDArray[np.float64]:
         factor = corrections.take(positive[rows].view(np.uint8))
@@ -76,8 +80,8 @@ def covariance(
         values = np.stack([influence[rows] for influence in influences])
         return _products(values * factor, values)
 
-    total = np.sum(map_blocks(of_block, len(positive)), axis=0)
-    return (total + total.T) / 2  # type: ignore[no-any-return]
+    matrix = np.sum(map_blocks(of_block, len(positive)), axis=0)
+    return (matrix + matrix.T) / 2  # type: ignore[no-any-return]
 
 
 def class_totals(

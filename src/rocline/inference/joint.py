@@ -27,7 +27,7 @@ _CANCELLATION = 1e-5
 
 def by_influence(measured: Sequence[Measured], sample: Sample) -> Joint:
     """DeLong's method. `sample` gives the rows' classes, counts and clusters."""
-    return _joint(
+    return joint_of(
         [_influence(each) for each in measured],
         lambda terms: covariance(terms, sample.positive, sample.frequency, sample.cluster),
         measured[0].variance_method,
@@ -42,7 +42,7 @@ def by_bootstrap(measured: Sequence[Measured], replicates: int, rng: Rng) -> Joi
     def areas(batch: Replicates) -> Matrix:
         return np.column_stack([area.of_replicates(*batch.in_bag(t)) for t in range(len(tables))])
 
-    return _joint(
+    return joint_of(
         list(bootstrap.run(areas, replicates, rng).T),
         lambda terms: np.atleast_2d(np.cov(terms)),
         _spread_over(bootstrap, replicates),
@@ -98,9 +98,10 @@ def _influence(measured: Measured) -> NDArray[np.float64]:
     return influence
 
 
-def _joint(
+def joint_of(
     terms: Sequence[NDArray[np.float64]], covary: Callable[[Any], Matrix], method: Method
 ) -> Joint:
+    """From each area's terms, and what gives the covariance matrix of a list of terms."""
     matrix = covary(terms)
     sums = matrix.diagonal()[:, None] + matrix.diagonal()
     differences = sums - 2 * matrix

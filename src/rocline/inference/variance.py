@@ -35,6 +35,18 @@ class Moments:
     mean: float = 0.0
     scatter: float = 0.0
 
+    @staticmethod
+    def of(values: NDArray[np.float64], mass: NDArray[Any]) -> Moments:
+        """Those of any values, which it overwrites."""
+        total = float(mass.sum())
+        if not total:
+            return Moments()
+        # einsum, unlike dot, starts no BLAS threads of its own.
+        mean = float(np.einsum("i,i", mass, values)) / total
+        values -= mean
+        values *= values
+        return Moments(total, mean, float(np.einsum("i,i", mass, values)))
+
     def __add__(self, other: Moments) -> Moments:
         if not self.mass or not other.mass:
             return self if self.mass else other
@@ -128,12 +140,5 @@ def kish_size(total: float, sum_of_squares: float) -> float:
 
 
 def _moments(mass: NDArray[np.float64], other_totals: NDArray[np.float64]) -> Moments:
-    total = float(mass.sum())
-    if not total:
-        return Moments()
-    doubled = other_totals[1:] + other_totals[:-1]
-    # einsum, unlike dot, starts no BLAS threads of its own.
-    mean = float(np.einsum("i,i", mass, doubled)) / total
-    doubled -= mean
-    doubled *= doubled
-    return Moments(total, mean / 2, float(np.einsum("i,i", mass, doubled)) / 4)
+    doubled = Moments.of(other_totals[1:] + other_totals[:-1], mass)
+    return Moments(doubled.mass, doubled.mean / 2, doubled.scatter / 4)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,6 +39,29 @@ class Groups(NamedTuple):
     codes: NDArray[np.intp]
     keys: tuple[Key, ...]
     notes: tuple[str, ...]
+
+    @property
+    def names(self) -> NDArray[Any]:
+        """The groups in order; tuples if there are several grouping columns."""
+        columns = [key.column for key in self.keys]
+        if len(columns) == 1:
+            return columns[0]
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        return np.fromiter(rows, object, len(columns[0]))
+
+    def name_of(self, place: int) -> str:
+        """One group, in words."""
+        return ", ".join(str(key.values[key.places[place]]) for key in self.keys)
+
+    def key_columns(self, taken: Collection[str]) -> dict[str, NDArray[Any]]:
+        """The columns that name the groups in a table, whose other columns' names are `taken`."""
+        columns: dict[str, NDArray[Any]] = {}
+        for key in self.keys:
+            name = key.name if len(self.keys) > 1 else "group"
+            while name in taken or name in columns or name == "notes":
+                name += "_"
+            columns[name] = key.column
+        return columns
 
 
 def key_columns(by: Any, name: str) -> dict[str, Any]:

@@ -57,7 +57,7 @@ class Counts:
     # With sampling weights: the positives' and negatives' sums of squared weights at each score.
     squares: tuple[NDArray[np.float64], NDArray[np.float64]] | None = None
     rows: RankedRows | None = None
-    thinned: bool = False  # whether a scan left points out, so that a step may hold many scores
+    spans: NDArray[np.intp] | None = None  # from a scan: how many distinct scores each step holds
     added: tuple[int, ...] = ()  # the corners of a published curve that were not given
     rate_step: float = 0.0  # what the rates of a published curve were rounded to
     # If its weights or scores were estimated, why the usual intervals do not hold.
@@ -69,6 +69,11 @@ class Counts:
     def exact(self) -> bool:
         """Whether the totals are whole cases, free of rounding."""
         return self.tp.dtype.kind == "i"
+
+    @cached_property
+    def thinned(self) -> bool:
+        """Whether a scan left points out."""
+        return self.spans is not None and bool(self.spans.max() > 1)
 
     @property
     def total_pos(self) -> Any:
@@ -143,7 +148,8 @@ class Counts:
             lenient = ROUND_FLOOR if self.direction == "higher" else ROUND_CEILING
             shorter = (float(Context(n, lenient).plus(exact)) for n in range(1, 17))
             point = self.point_at(threshold)
-            text = next((str(each) for each in shorter if self.point_at(each) == point), text)
+            if self.spans is None or self.spans[point : point + 1].sum() < 2:
+                text = next((str(each) for each in shorter if self.point_at(each) == point), text)
         return text.removesuffix(".0")
 
     def point_at(self, threshold: Any) -> int:

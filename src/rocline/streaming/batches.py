@@ -12,28 +12,32 @@ from rocline.io.labels import match_label
 from rocline.io.layout.checks import match_order, require_amounts, require_two_labels
 from rocline.io.source import Cells, Source
 from rocline.io.spelling import text_of
-from rocline.streaming.stream import Batch, Job
+from rocline.streaming.job import Batch, Job
 
 
 def read_batches(source: Source, job: Job) -> Generator[Batch, None, None]:
     """The job's columns, then an empty batch with the reader's notes."""
-    names, choice, order = job.names, job.rules.choice, job.rules.order or ()
+    names, choice = job.names, job.choice
     given_labels = (*choice.positive, *choice.negative, *choice.ignored)
-    has_text_ratings = any(isinstance(rating, str) for rating in order)
-    is_rated = has_text_ratings or (bool(order) and source.is_ordered(names.score))
-    labels = [names.label, names.score] if is_rated else [names.label]
+    rated = [
+        name
+        for name, order in job.orders.items()
+        if any(isinstance(rating, str) for rating in order) or source.is_ordered(name)
+    ]
+    labels = list(dict.fromkeys([names.label, *rated, *names.by]))
+    others = (names.label, *names.by, names.sample_weight, names.frequency, *job.orders)
     shares = [0.0]
     notes: tuple[str, ...] = ()
     batches = source.batches(
-        numbers=[name for name in names.distinct if name not in labels],
+        numbers=[name for name in names.distinct if name not in (names.label, *rated, *names.by)],
         labels=labels,
         progress=shares.append,
-        stored=[] if order or names.count(names.score) > 1 else [names.score],
+        stored=[name for name in names.scores if name not in others],
         batch_rows=job.budget.batch_rows,
     )
     with contextlib.closing(batches):
         for cells in batches:
-            if not (choice.regroups or choice.ignored):
+            if not (choice.regroups or choice.ignored or job.multiclass):
                 require_two_labels(cells, names.label)
             for name, whole in ((names.sample_weight, False), (names.frequency, True)):
                 if name is not None:
@@ -41,9 +45,9 @@ def read_batches(source: Source, job: Job) -> Generator[Batch, None, None]:
             found = {**cells, **cells.stored}
             columns = {name: found[source.find(name)] for name in names.distinct}
             columns[names.label] = _as_given(cells[names.label], given_labels)
-            if is_rated:
-                match_order(cells, names.score, list(map(str, order)))
-                columns[names.score] = _as_given(cells[names.score], order)
+            for name in rated:
+                match_order(cells, name, list(map(str, job.orders[name])))
+                columns[name] = _as_given(cells[name], job.orders[name])
             notes = cells.notes
             yield Batch(columns, cells.n_rows, None, shares[-1] or None, (), partial(_row, cells))
     nothing = dict.fromkeys(names.distinct, ())

@@ -6,10 +6,10 @@ import contextlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from rocline.errors import InputError, option
 from rocline.inputs.numbers import to_positive
+from rocline.streaming.job import Budget, Names
 
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
 _BINARY_UNITS = {"ki": 2**10, "mi": 2**20, "gi": 2**30, "ti": 2**40}
@@ -24,20 +24,13 @@ _CGROUP_FILES = {
 }
 _LEAST_BYTES = 300 * 10**6
 LIBRARY_BYTES = 200 * 10**6  # Python, NumPy and a reader, before any row
-# Peak bytes per row of a run, over both passes and all pieces in flight.
+# Peak bytes per row of a chunk, over all passes and all pieces in flight; twice that with weights.
 _BYTES_PER_ROW = 200
-_BYTES_PER_WEIGHTED_ROW = 400
+_BYTES_PER_CELL = 100  # for each further score or grouping column
+_BYTES_PER_GROUP = 1500  # its key, its sums and its row of results
 
 
-class Budget(NamedTuple):
-    """How many rows are read, sorted into a run, and ranked as a range at one time."""
-
-    batch_rows: int
-    run_rows: int
-    range_rows: int
-
-
-def to_budget(memory: int | str, *, weighted: bool) -> Budget:
+def to_budget(memory: int | str, names: Names, multiclass: bool = False) -> Budget:
     """The sizes that keep a process within `memory`: bytes, or text such as "2GB"."""
     size = to_bytes(memory)
     if size < _LEAST_BYTES:
@@ -45,9 +38,13 @@ def to_budget(memory: int | str, *, weighted: bool) -> Budget:
             f"{option('memory', repr(memory))} is less than Python and the readers need. "
             f"Allow at least {_LEAST_BYTES // 10**6}MB."
         )
-    per_row = _BYTES_PER_WEIGHTED_ROW if weighted else _BYTES_PER_ROW
-    rows = int(size - LIBRARY_BYTES) // per_row
-    return Budget(min(rows // 8, 1 << 19), rows, rows // 4)
+    room, n_scores = int(size - LIBRARY_BYTES), len(names.scores)
+    weighted = names.sample_weight is not None or names.frequency is not None
+    # The micro average ranks every score of a row at once.
+    per_row = _BYTES_PER_ROW * (1 + weighted) * (n_scores if multiclass else 1)
+    rows = max(room // (per_row + _BYTES_PER_CELL * (n_scores - 1 + len(names.by))), 8)
+    ranged = rows // 4 * (n_scores if multiclass else 1)
+    return Budget(min(rows // 8, 1 << 19), rows, ranged, room // _BYTES_PER_GROUP // n_scores)
 
 
 def free_bytes() -> int:

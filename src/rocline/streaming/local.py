@@ -1,4 +1,4 @@
-"""Two passes on one machine: sort runs to disk, then rank one range of scores at a time."""
+"""Read a table once on this machine, and rank each of its scores one range at a time."""
 
 from __future__ import annotations
 
@@ -7,29 +7,79 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from rocline.measures.criteria import Criterion
+from rocline.inputs.labels import Classes
+from rocline.inputs.sample import Sample
+from rocline.inputs.scores import Scores
+from rocline.io.source import Source
 from rocline.ranking.counts import Counts
-from rocline.streaming.ledger import Ledger
-from rocline.streaming.overlap import map_ahead
-from rocline.streaming.progress import Progress, Report
-from rocline.streaming.ranges import RangePlan, ScanTotals, combine, summarise
-from rocline.streaming.runs import Run, in_order, table
-from rocline.streaming.spill import Folder, Range, Spill, open_spill
-from rocline.streaming.stream import Batch, Job, Stream, require_complete
+from rocline.streaming.batches import read_batches
+from rocline.streaming.chunks import Chunk, Chunker, Receipt
+from rocline.streaming.cutting import class_run
+from rocline.streaming.job import Batch, Job, Progress, Report
+from rocline.streaming.keeping import Questions, Whole
+from rocline.streaming.runs import Run, table
+from rocline.streaming.scratch import Folder, ScratchFile, map_ahead
+from rocline.streaming.spill import ScoreRange, Spill
+from rocline.streaming.stores import DiskStore
+from rocline.streaming.values import Scale
 
 
-def scan_batches(
-    batches: Iterable[Batch],
-    job: Job,
-    criteria: tuple[Criterion, ...],
-    folder: Folder,
-    report: Report,
-) -> tuple[ScanTotals, Ledger]:
-    """The metrics of all batches, which are read once."""
-    with open_spill(folder) as spill:
-        ledger = _sort_runs(_reported(batches, report), job, spill)
-        require_complete(ledger, job.rules)
-        return _rank_ranges(spill, ledger, job, criteria, report), ledger
+class SortedScores:
+    """Each score of a table as sorted runs on disk, which spares its curve a shuffle."""
+
+    def __init__(self, job: Job, folder: Folder) -> None:
+        self._job, file = job, ScratchFile(folder)
+        self._spills = {name: Spill(file) for name in job.names.scores if not job.multiclass}
+        self.close = file.close
+
+    def read(self, source: Source, store: DiskStore | None, report: Report) -> Receipt:
+        """Check and sort every row, keep it in `store` too, and return the receipt."""
+        job, chunker = self._job, Chunker(self._job)
+
+        def sort(chunk: Chunk) -> tuple[Chunk | None, list[tuple[str, Any, Run]]]:
+            return store and chunk, [run for name in self._spills for run in _runs(chunk, name)]
+
+        with contextlib.closing(read_batches(source, job)) as batches:
+            chunks = chunker.chunks(_reported(batches, report))
+            with contextlib.closing(map_ahead(sort, chunks, job.budget.chunk_rows)) as results:
+                for chunk, runs in results:
+                    if store and chunk:
+                        store.add(chunk)
+                    del chunk
+                    while runs:
+                        name, label, run = runs.pop()
+                        self._spills[name].write(label, run)
+        return chunker.receipt
+
+    def whole(
+        self, name: str, classes: Classes, cases: tuple[int, int], scale: Scale, asked: Questions
+    ) -> Whole:
+        """The totals of one score's curve."""
+        job, runs = self._job, self._spills[name].runs
+        unit, totals = max(run.unit for run in runs), list[Any](cases)
+        if job.names.sample_weight is not None:
+            totals = [
+                math.fsum(run.total * (run.unit / unit) for run in runs if run.label == label)
+                for label in classes
+            ]
+        return Whole(totals[0], totals[1], *cases, unit, job.directions[name], scale, asked)
+
+    def tables(
+        self, name: str, classes: Classes, whole: Whole, rows_each: int
+    ) -> Iterator[tuple[Counts, tuple[Any, Any]]]:
+        """Each range's own table from the strictest, with both classes' totals before it."""
+        spill = self._spills[name]
+        ranges = spill.ranges(rows_each)[:: -1 if whole.direction == "higher" else 1]
+
+        def rank(within: ScoreRange) -> Counts:
+            positives, negatives = (spill.read(label, within) for label in classes)
+            return table(positives, negatives, whole.direction, whole.unit)
+
+        tp = fp = 0
+        with contextlib.closing(map_ahead(rank, ranges, rows_each)) as tables:
+            for own in tables:
+                yield own, (tp, fp)
+                tp, fp = tp + own.total_pos, fp + own.total_neg
 
 
 def _reported(batches: Iterable[Batch], report: Report) -> Iterator[Batch]:
@@ -40,43 +90,10 @@ def _reported(batches: Iterable[Batch], report: Report) -> Iterator[Batch]:
         yield batch
 
 
-def _sort_runs(batches: Iterable[Batch], job: Job, spill: Spill) -> Ledger:
-    def sort(group: dict[Any, list[Run]]) -> dict[Any, Run]:
-        return {label: in_order(group.pop(label)) for label in list(group)}
-
-    stream = Stream(job)
-    with contextlib.closing(map_ahead(sort, stream.groups(batches), job.budget.run_rows)) as groups:
-        for group in groups:
-            while group:
-                spill.write(*group.popitem())
-    return stream.ledger
-
-
-def _rank_ranges(
-    spill: Spill, ledger: Ledger, job: Job, criteria: tuple[Criterion, ...], report: Report
-) -> ScanTotals:
-    classes, direction = ledger.classes(job.rules.choice), job.rules.direction
-    ranges = spill.ranges(job.budget.range_rows)[:: -1 if direction == "higher" else 1]
-    unit = max(stored.unit for stored in spill.runs)
-    total_pos, total_neg = (
-        math.fsum(s.total * (s.unit / unit) for s in spill.runs if s.label == label)
-        if job.names.sample_weight is not None
-        else ledger.cases[label]
-        for label in classes
-    )
-    plan = RangePlan(total_pos, total_neg, unit, direction, criteria, len(ranges))
-
-    def rank(within: Range) -> Counts:
-        positives, negatives = (spill.read(label, within) for label in classes)
-        return table(positives, negatives, direction, unit)
-
-    summaries = []
-    tp = fp = done = 0
-    n_cases = sum(ledger.cases.values())
-    with contextlib.closing(map_ahead(rank, ranges, job.budget.range_rows)) as tables:
-        for own in tables:
-            summaries.append(summarise(own, tp, fp, plan))
-            tp, fp = tp + own.total_pos, fp + own.total_neg
-            done += (own.n_pos or 0) + (own.n_neg or 0)
-            report(Progress("ranking", done, done / n_cases))
-    return combine(summaries, plan)
+def _runs(chunk: Chunk, name: str) -> Iterator[tuple[str, Any, Run]]:
+    chunk = chunk.having([name])
+    scores = Scores(chunk.scores[name].values, None, "higher")
+    for label in chunk.label.levels or ():
+        if (member := chunk.labelled(label)).any():
+            sample = Sample(member, scores, chunk.weight, chunk.frequency, chunk.unit)
+            yield name, label, class_run(sample, member)

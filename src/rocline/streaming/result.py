@@ -1,186 +1,348 @@
-"""What a scan returns: exact totals, and a curve that is thinned within a stated error."""
+"""The curve of a scan: exact numbers, on points that are thinned within a stated error."""
 
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Unpack
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rocline.analyses.curve.point import OperatingPoint, best_point
+from rocline.analyses.curve.assessment import Assessment
+from rocline.analyses.curve.point import OperatingPoint
 from rocline.analyses.curve.presenting import curve_section
+from rocline.analyses.curve.roc import Roc
 from rocline.errors import InputError, option
-from rocline.inference.bounds import auc_share
-from rocline.inference.design import require_cases
+from rocline.inference.areas import Area, Auc, PartialArea
+from rocline.inference.confusion import Confusion
 from rocline.inference.estimate import Estimate, to_level
-from rocline.inference.formulas import formula_estimate, formula_method
-from rocline.inference.p_values import Alternative
-from rocline.inference.significance import AucTest, default_test
-from rocline.inference.variance import Spread
+from rocline.inference.formulas import Formula, to_formula
+from rocline.inference.intervals import Measured
+from rocline.inference.p_values import critical_z
+from rocline.inputs.containers import to_column
 from rocline.inputs.labels import Classes
+from rocline.inputs.risks import require_risks
+from rocline.inputs.scores import to_scores
+from rocline.measures import areas
 from rocline.measures.criteria import CutoffOptions, Rule, Youden, to_criterion, to_prevalence
-from rocline.measures.reading import reading, suspect_notes
+from rocline.measures.gains import called_share
+from rocline.measures.outcomes import Outcomes
+from rocline.measures.precision import PrecisionRecall
+from rocline.measures.shape import ConvexHull
 from rocline.measures.thinning import RESOLUTION
-from rocline.methods import Method
-from rocline.phrasing import both_counted, counted
-from rocline.results import Result, plain
+from rocline.phrasing import both_counted, counted, fixed, percent
+from rocline.ranking.counts import ROUNDING, Counts
+from rocline.results import Table
 from rocline.sections import Section
-from rocline.streaming.ranges import ScanTotals
+from rocline.streaming import sums
+from rocline.streaming.ranges import CurveSummary
+from rocline.streaming.stored_types import from_integers
+from rocline.streaming.values import Scale, unranked
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
+    from rocline.analyses.calibration import Calibration
+    from rocline.analyses.decision import DecisionCurve
+    from rocline.analyses.groups.grouped import Grouped
+    from rocline.inference.band import Band
+    from rocline.inference.binormal import Binormal
     from rocline.plotting.curves import Kind
 
 
+@dataclass(frozen=True, eq=False)
+class _Summed(Measured):
+    """An area whose variance was summed over the ranges of scores."""
+
+    summed_variance: float
+    tied: float = 0.0
+
+    @property
+    def _variances(self) -> tuple[float, float]:
+        return self.summed_variance, self.summed_variance
+
+
 @dataclass(frozen=True, repr=False, eq=False)
-class Scan(Result):
-    """The metrics of all rows. Names mean what they do on `Roc`."""
+class Scan(Roc):
+    """The curve that `scan` returns. Each number equals that of `roc` on the same rows.
 
-    auc: float
-    gini: float
-    ks: float
-    average_precision: float
-    n_pos: int
-    n_neg: int
-    n_scores: int  # distinct ones
-    prevalence: float
-    pos_label: Any
-    neg_label: Any
-    direction: str
-    # Every point is one of the whole curve's, and each point left out is this close to the one
-    # before it, in FPR and in TPR.
-    curve_error: float
-    reading: str
-    notes: tuple[str, ...]
-    _totals: ScanTotals
+    Only the points are thinned, to those that draw the curve and those that the scan was asked
+    for. A method that would need others says what to pass to `scan`, or that it needs the rows.
+    """
+
+    _summary: CurveSummary = field(kw_only=True)
+    _groups: Grouped | None = field(default=None, kw_only=True)
 
     @property
-    def fpr(self) -> NDArray[np.float64]:
-        """The false positive rate of each kept point."""
-        return self._totals.counts.fpr
+    def n_scores(self) -> int:
+        """The number of distinct scores."""
+        return int(self._spans.sum())
 
     @property
-    def tpr(self) -> NDArray[np.float64]:
-        """The true positive rate of each kept point."""
-        return self._totals.counts.tpr
+    def curve_error(self) -> float:
+        """How close each point left out is to the kept one before it, in FPR and in TPR."""
+        return self._counts.thinned / RESOLUTION
 
     @property
-    def thresholds(self) -> NDArray[Any] | None:
-        """An infinite threshold, then the score of each kept point."""
-        return self._totals.counts.thresholds
+    def auc(self) -> float:
+        return self._summary.auc
 
-    def auc_interval(self, level: float = 0.95) -> Estimate:
-        """The AUC's confidence interval, equal to that of `roc` on the same rows."""
-        return formula_estimate("wilson", self._spread(), to_level(level), self._method())
+    @property
+    def ks(self) -> float:
+        return self._summary.ks
 
-    def auc_test(self, null: float = 0.5, alternative: Alternative = "two-sided") -> AucTest:
-        """The test of the AUC against `null`, equal to that of `roc` on the same rows."""
-        return default_test(auc_share(self._spread()), null, alternative, self._method())
-
-    def _method(self) -> Method:
-        return formula_method("wilson", weighted=not self._totals.counts.exact)
-
-    def _spread(self) -> Spread:
-        counts, n_cases = self._totals.counts, (self.n_pos, self.n_neg)
-        require_cases(n_cases)
-        weights = (counts.total_pos, counts.total_neg)
-        return self._totals.placements.spread(self.auc, *weights, *n_cases)
+    @property
+    def average_precision(self) -> float:
+        return sums.average_precision(self._summary.sums, None)
 
     def cutoff(self, rule: Rule | None = None, **options: Unpack[CutoffOptions]) -> OperatingPoint:
         """The exact best point under Youden's rule, or under one given to `scan` in `cutoffs`."""
-        criterion = to_criterion(rule, **options)
+        criterion, crowded = to_criterion(rule, **options), self._summary.crowded
         sought = Youden() if isinstance(criterion, Youden) else criterion
-        crowded = self._totals.crowded
-        if self.curve_error and sought not in crowded:
-            keywords = ({"rule": rule} if rule else {}) | dict(options)
-            raise InputError(
-                f"The scan did not look for the {criterion.name}, and its curve is thinned. "
-                f"Scan again with {option('cutoffs', repr([keywords]))}."
-            )
-        point = best_point(self._totals.counts, criterion)
-        unkept = sum(
-            count
-            for place, count in crowded.get(sought, {}).items()
-            if point._choice and place in point._choice.points
-        )
-        if not unkept:
-            return point
-        more = f"So are {unkept:,} more, which the scan did not keep."
-        return dataclasses.replace(point, notes=(*point.notes, more))
+        keywords = ({"rule": rule} if rule else {}) | dict(options)
+        self._require(sought in crowded, f"the {criterion.name}", "cutoffs", [keywords])
+        choice = super().cutoff(rule, **options)._choice
+        assert choice is not None
+        unkept = (n for place, n in crowded.get(sought, {}).items() if place in choice.points)
+        return dataclasses.replace(choice, n_unkept=sum(unkept)).point()
 
-    def plot(
-        self,
-        ax: Axes | None = None,
-        *,
-        kind: Kind = "roc",
-        label: str | None = None,
-        points: OperatingPoint | Sequence[OperatingPoint] = (),
-        log_fpr: bool = False,
-        interval: bool | Estimate = False,
-        prevalence: float | None = None,
-        **style: Any,
-    ) -> Axes:
-        """Draw the thinned curve as `Roc.plot` does, with the exact figure in the legend."""
-        from rocline.plotting.curves import draw_curve
+    def at(self, threshold: Any, *, prevalence: float | None = None) -> OperatingPoint:
+        """The operating point of one of the curve's `thresholds`, or of one given to `scan`."""
+        point, spans = self._counts.point_at(threshold), self._spans
+        known = point == len(spans) or spans[point] == 1 or self._is_kept(threshold, point)
+        self._require(known, "that threshold", "thresholds", [threshold])
+        return super().at(threshold, prevalence=prevalence)
 
-        exact = {"roc": f"AUC {self.auc:.3f}", "gains": f"Gini {self.gini:.3f}"}
-        if prevalence is None:
-            exact["pr"] = f"AP {self.average_precision:.3f}"
-        return draw_curve(
-            ax,
-            self._totals.counts,
-            kind=kind,
-            label=label,
-            points=[points] if isinstance(points, OperatingPoint) else list(points),
-            log_fpr=log_fpr,
-            prevalence=to_prevalence(prevalence),
-            interval=self.auc_interval() if interval is True else interval or None,
-            numbers=exact.get(kind),
-            style=style,
+    def partial_auc(
+        self, *, fpr: tuple[float, float] | None = None, tpr: tuple[float, float] | None = None
+    ) -> areas.PartialAuc:
+        """The area over a range that was given to `scan` in `partial_areas`."""
+        span = areas.partial_range(fpr, tpr)
+        return areas.partial_auc(self._counts, *span, self._hidden_area(PartialArea(*span)))
+
+    def gains(self, quantiles: int = 10, *, prevalence: float | None = None) -> Table:
+        """Gains in any number of shares that divides 100, or the `gains` given to `scan`."""
+        table = super().gains(quantiles, prevalence=prevalence)
+        called, edges = called_share(self._counts, to_prevalence(prevalence)), table["share"][:-1]
+        after = called.searchsorted(edges)
+        known = (self._spans[after - 1] == 1) | (called[after] == edges)
+        if prevalence is not None:
+            self._require(known.all() or self._knows(prevalence), "them", "prevalence", prevalence)
+        self._require(known.all(), "those gains", "gains", quantiles)
+        return table
+
+    def precision_recall(self, *, prevalence: float | None = None) -> PrecisionRecall:
+        """The kept points, with the exact area at the observed prevalence or that of `scan`."""
+        curve = super().precision_recall(prevalence=prevalence)
+        if not self._counts.thinned:
+            return curve
+        self._require(self._knows(prevalence), "that precision", "prevalence", prevalence)
+        area = sums.average_precision(self._summary.sums, to_prevalence(prevalence))
+        return dataclasses.replace(curve, average_precision=area)
+
+    def sensitivity_interval(self, level: float = 0.95, *, specificity: float) -> Estimate:
+        """As for `Roc`, at a `min_specificity` given to `scan` in `cutoffs`."""
+        found = super().sensitivity_interval(level, specificity=specificity)
+        self._require_near("specificity", specificity, found.level)
+        return found
+
+    def specificity_interval(self, level: float = 0.95, *, sensitivity: float) -> Estimate:
+        """As for `Roc`, at a `min_sensitivity` given to `scan` in `cutoffs`."""
+        found = super().specificity_interval(level, sensitivity=sensitivity)
+        self._require_near("sensitivity", sensitivity, found.level)
+        return found
+
+    def guaranteed_cutoff(self, **limit: Any) -> OperatingPoint:
+        """As for `Roc`, at a limit given to `scan` in `cutoffs`."""
+        found = super().guaranteed_cutoff(**limit)
+        point = found._on_curve()[1]
+        known = (self._spans[max(point - 1, 0) : point + 1] == 1).all()
+        rule = {name: rate for name, rate in limit.items() if name.startswith("min_") and rate}
+        rule = rule or {"min_specificity": 1 - limit["max_fpr"]}
+        self._require(known, "that guarantee", "cutoffs", [rule])
+        return found
+
+    def grouped(self, *, level: float = 0.95, method: Formula | None = None) -> Grouped:
+        """The table of the groups in `by`, as `rocline.grouped` gives it."""
+        if self._groups is None:
+            raise _not_sought("groups", "by", "COLUMN")
+        formula = to_formula(method, not self._counts.exact)
+        return dataclasses.replace(self._groups, level=to_level(level), _formula=formula)
+
+    def calibration(
+        self, *, level: float = 0.95, method: Literal["robust", "wald"] = "robust"
+    ) -> Calibration:
+        """As `rocline.calibration`, if `scan` was given `calibration`."""
+        from rocline.analyses.calibration import calibration_of
+
+        whole = self._summary.whole
+        if not whole.questions.calibration:
+            raise _not_sought("calibration", "calibration", True)
+        if method not in ("robust", "wald"):
+            raise InputError(f"{option('method', repr(method))} is neither 'robust' nor 'wald'.")
+        return calibration_of(
+            Outcomes.joined([each.outcomes for each in self._risks() if each.outcomes]),
+            (whole.n_pos, whole.n_neg),
+            groups=whole.questions.calibration_groups,
+            level=to_level(level),
+            classical=method == "wald",
+            weight_unit=whole.unit,
+            notes=self._input_notes,
         )
+
+    def decision_curve(
+        self, *, prevalence: float | None = None, level: float = 0.95
+    ) -> DecisionCurve:
+        """As `rocline.decision_curve`, if `scan` was given `decision_curve`."""
+        return decision_curves({"risk": self}, prevalence, level, self._input_notes, named=False)
+
+    def table(self, *, prevalence: float | None = None) -> Table:
+        """Every metric of an operating point, for the kept thresholds."""
+        table = super().table(prevalence=prevalence)
+        return dataclasses.replace(table, notes=table.notes + self._thinning)
+
+    def convex_hull(self) -> ConvexHull:
+        self._require_every_point("The convex hull")
+        return super().convex_hull()
+
+    def assess(self, *, fpr: float, tpr: float, prevalence: float | None = None) -> Assessment:
+        self._require_every_point("Judging a target point")
+        return super().assess(fpr=fpr, tpr=tpr, prevalence=prevalence)
+
+    def band(self, level: float = 0.95) -> Band:
+        self._require_every_point("A band")
+        return super().band(level)
+
+    def binormal(self, level: float = 0.95) -> Binormal:
+        self._require_every_point("The binormal model")
+        return super().binormal(level)
 
     def summary(self) -> dict[str, Any]:
         """`to_dict()` without the arrays of points."""
-        return {name: plain(value) for name, value in super()._fields().items()}
-
-    def _fields(self) -> dict[str, Any]:
-        points = {"fpr": self.fpr, "tpr": self.tpr, "thresholds": self.thresholds}
-        return super()._fields() | points
+        return super().summary() | {"n_scores": self.n_scores, "curve_error": self.curve_error}
 
     def sections(self) -> Iterator[Section]:
-        scores = counted(self.n_scores, "distinct score")
-        thinned = (
-            f"These numbers are exact. The curve keeps {len(self.fpr):,} points, and is "
-            f"within {self.curve_error:g} of the whole."
+        whole, scores = self._summary.whole, counted(self.n_scores, "distinct score")
+        title = f"Scan of {both_counted(whole.n_pos, whole.n_neg)}, with {scores}"
+        yield curve_section(title, self).saying(*self._thinning)
+        yield from self._groups.sections() if self._groups is not None else ()
+
+    def _in_legend(self, kind: Kind, prevalence: float | None) -> str | None:
+        if kind == "pr" and self._knows(prevalence):
+            area = sums.average_precision(self._summary.sums, to_prevalence(prevalence))
+            assumed = f" at prevalence {percent(prevalence)}" if prevalence else ""
+            return f"AP {fixed(area, 3)}{assumed}"
+        return {"roc": f"AUC {fixed(self.auc, 3)}", "gains": f"Gini {fixed(self.gini, 3)}"}.get(
+            kind
         )
-        title = f"Scan of {both_counted(self.n_pos, self.n_neg)}, with {scores}"
-        yield curve_section(title, self).saying(thinned * bool(self.curve_error))
+
+    def _measured(self, area: Area) -> Measured:
+        if not self._counts.thinned:
+            return super()._measured(area)
+        summary, design = self._summary, self._design
+        if isinstance(area, Auc):
+            value, totals = self.auc, (self._counts.total_pos, self._counts.total_neg)
+            variance = summary.placements.spread(value, *totals, *design.n_cases).variance
+        elif isinstance(area, PartialArea):
+            value = self.partial_auc(**{area.axis: (area.low, area.high)}).raw / area.scale
+            variance = sums.partial_variance(summary.sums, design, area)
+        else:
+            asked, value = summary.whole.questions.precision_interval, self.average_precision
+            self._require(asked, "this interval", "precision_interval", True)
+            variance = sums.precision_variance(summary.sums, design, value)
+        return _Summed(design, area, value, variance, math.fsum(s.tied_cubes for s in summary.sums))
+
+    def _hidden_area(self, area: PartialArea) -> float:
+        asked, span = self._summary.whole.questions.partial_areas, (area.low, area.high)
+        self._require(area in asked, f"the {area.name}", "partial_areas", [{area.axis: span}])
+        return sums.hidden_area(self._summary.sums, self._counts, area) if area in asked else 0.0
+
+    def _risks(self) -> list[sums.Risks]:
+        risks = [each.risks for each in self._summary.sums]
+        if any(isinstance(each, InputError) for each in risks):
+            require_risks(*(float(self._counts.threshold(end)) for end in (len(self.fpr) - 1, 1)))
+        return [each for each in risks if isinstance(each, sums.Risks)]
+
+    @property
+    def _spans(self) -> NDArray[np.intp]:
+        assert self._counts.spans is not None
+        return self._counts.spans
+
+    def _knows(self, prevalence: float | None) -> bool:
+        return to_prevalence(prevalence) in (None, self._summary.whole.questions.prevalence)
+
+    def _is_kept(self, threshold: Any, point: int) -> bool:
+        return bool(self._counts.threshold(point) == threshold)
+
+    @property
+    def _thinning(self) -> tuple[str, ...]:
+        note = (
+            f"These numbers are exact. The curve keeps {len(self.fpr):,} points, and is within "
+            f"{self.curve_error:g} of the whole."
+        )
+        return (note,) * self._counts.thinned
+
+    def _require_near(self, fixed: str, rate: float, level: float) -> None:
+        """Refuse an interval at a fixed rate, if it reaches steps that were thinned."""
+        along, at = (self.tpr, rate) if fixed == "sensitivity" else (self.fpr, 1 - rate)
+        share = Confusion(self._design, int(along.searchsorted(at - ROUNDING))).share(fixed)
+        reach = critical_z(level) * math.sqrt(at * (1 - at) / share.size) + ROUNDING
+        first, last = along.searchsorted([at - reach, at + reach])
+        known = (self._spans[max(first - 1, 0) : last] == 1).all()
+        self._require(known, f"that {fixed}", "cutoffs", [{f"min_{fixed}": rate}])
+
+    def _require(self, known: Any, what: str, name: str, value: Any) -> None:
+        if self._counts.thinned and not known:
+            raise _not_sought(f"{what}, and its curve is thinned", name, value)
+
+    def _require_every_point(self, what: str) -> None:
+        if self._counts.thinned:
+            raise InputError(f"{what} needs every point of the curve, and so the rows in memory.")
 
 
-def to_scan(totals: ScanTotals, classes: Classes, notes: tuple[str, ...]) -> Scan:
-    """The result for metrics whose table has its cases and its scores in the user's terms."""
-    counts, auc = totals.counts, totals.auc
-    assert counts.n_pos is not None
-    assert counts.n_neg is not None
-    assert counts.prevalence is not None
-    return Scan(
-        auc=auc,
-        gini=2 * auc - 1,
-        ks=totals.ks,
-        average_precision=totals.average_precision,
-        n_pos=counts.n_pos,
-        n_neg=counts.n_neg,
-        n_scores=totals.n_scores,
-        prevalence=counts.prevalence,
-        pos_label=classes.positive,
-        neg_label=classes.negative,
-        direction=counts.direction,
-        curve_error=0.0 if len(counts.tp) > totals.n_scores else 1 / RESOLUTION,
-        reading=reading(auc),
-        notes=notes + suspect_notes(counts, auc),
-        _totals=totals,
+def to_scan(summary: CurveSummary, classes: Classes, notes: tuple[str, ...]) -> Scan:
+    """The result, with its scores in the user's terms."""
+    return Scan(in_own_terms(summary.counts, summary.whole.scale), classes, notes, _summary=summary)
+
+
+def in_own_terms(counts: Counts, scale: Scale) -> Counts:
+    """The table with the ratings, decimals or dates that its integer scores stand for."""
+    if scale.arrow_type is None or counts.scores is None:
+        return dataclasses.replace(counts, levels=scale.ratings or counts.levels)
+    stored = from_integers(unranked(counts.scores, counts.levels), scale.arrow_type)
+    scores = to_scores(to_column(stored, "The score"), "The score")
+    return dataclasses.replace(counts, scores=scores.values, levels=scores.levels)
+
+
+def decision_curves(
+    curves: Mapping[str, Scan],
+    prevalence: float | None,
+    level: float,
+    notes: tuple[str, ...],
+    named: bool = True,
+) -> DecisionCurve:
+    """The decision curve of scans of the same rows."""
+    from rocline.analyses.decision import decision_curve_of, to_thresholds
+
+    thresholds = next(iter(curves.values()))._summary.whole.questions.risk_thresholds
+    if not thresholds:
+        raise _not_sought("a decision curve", "decision_curve", True)
+    cells = {
+        name: np.sum([each.cells for each in curve._risks() if each.cells is not None], axis=0)
+        for name, curve in curves.items()
+    }
+    return decision_curve_of(
+        cells,
+        to_thresholds(thresholds),
+        prevalence=prevalence,
+        level=level,
+        notes=notes,
+        named=named,
+    )
+
+
+def _not_sought(what: str, name: str, value: Any) -> InputError:
+    return InputError(
+        f"The scan did not look for {what}. Scan again with {option(name, repr(value))}."
     )

@@ -1,156 +1,232 @@
-"""Run a scan on Spark. Its executors do the work of `spark_tasks`; this is the driver's side.
+"""Keep a scan's chunks on Spark. It uses only `mapInArrow` and shuffles, which Connect has too.
 
-Rows are read once, into sorted runs. The runs are cut at common scores, and the pieces of each
-range meet in one task. Spark evaluates a lost partition again, perhaps to other rows, so every
-job returns counts and checksums that must agree with those of the job before.
+Chunks and their pieces travel whole, as binary cells, so Spark handles a few large rows. It may
+evaluate a partition again, perhaps to other rows, so every job must add up to the same checksum:
+each piece carries a share of it, and each task reports what it did not pass on.
 """
 
 from __future__ import annotations
 
+import collections
+import contextlib
 import functools
 import itertools
-import math
+import operator
 import pickle
-from collections import defaultdict
-from typing import Any
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
-from pyspark import StorageLevel
+import pyarrow as pa
+from pyspark import StorageLevel, TaskContext
+from pyspark.errors import PySparkException
 from pyspark.sql import functions, types
 
 from rocline.errors import InputError
-from rocline.measures.criteria import Criterion
-from rocline.streaming import spark_tasks as tasks
-from rocline.streaming.ledger import Ledger
-from rocline.streaming.progress import Progress, Report
-from rocline.streaming.ranges import RangePlan, ScanTotals, combine
-from rocline.streaming.spark_tasks import Census, RangeCuts, Receipt
-from rocline.streaming.stream import Job, require_complete
+from rocline.inputs.column import Column
+from rocline.io.spelling import find_name
+from rocline.streaming.chunks import Chunk, Chunker, Receipt
+from rocline.streaming.job import Batch, Job
+from rocline.streaming.stores import InputChangedError, Keyed, Reduce, ResultT, Split
+from rocline.streaming.values import hashes
 
-_FEWEST_RANGES = 8
-_MARKS_PER_RANGE = 64
-_ATTEMPTS = 3
-
-
-class _InputChangedError(Exception):
-    """Two jobs of one attempt saw different rows."""
+_CELLS = "key string, share long, payload binary"
+_CHECKSUMS = 2**32
+# The keys of cells that are not pieces: they pass through every later step, to the driver.
+_RECEIPT, _NOTICE = "receipt", "notice"
 
 
-def scan_spark(
-    frame: Any, job: Job, criteria: tuple[Criterion, ...], report: Report
-) -> tuple[ScanTotals, Ledger]:
-    """The metrics of one evaluation of `frame`."""
-    selected = _select(frame, job)
-    for _ in range(_ATTEMPTS):
-        runs = selected.mapInArrow(functools.partial(tasks.sort_runs, job), tasks.RUNS)
-        runs = runs.persist(StorageLevel.DISK_ONLY)
-        try:
-            return _attempt(runs, job, criteria, report)
-        except _InputChangedError:
-            continue
-        finally:
-            runs.unpersist()
-    raise InputError(
-        f"Spark had to evaluate the DataFrame again in each of {_ATTEMPTS} attempts, and got "
-        "different rows. Write it to storage or checkpoint it, and scan that."
-    )
+class _Cell(NamedTuple):
+    key: str
+    share: int
+    payload: bytes
+
+
+class SparkStore:
+    """A `Store` of one evaluation of a DataFrame, which is read when the store is made."""
+
+    def __init__(self, frame: Any, job: Job) -> None:
+        self.advanced: Callable[[float], object] = lambda share: None
+        self._cells = _select(frame, job).mapInArrow(functools.partial(_read, job), _CELLS)
+        self._is_cached = False
+        # Serverless platforms forbid it. Each pass then reads the source again.
+        with contextlib.suppress(PySparkException):
+            self._cells, self._is_cached = self._cells.persist(StorageLevel.DISK_ONLY), True
+
+    def read(self, job: Job) -> Receipt:
+        """Check every row."""
+        receipt, self._checksum = Receipt(), 0
+        found = self._cells.where(functions.col("key") == _RECEIPT).select("payload").collect()
+        for _, checksum, own in sorted(
+            (pickle.loads(r.payload) for r in found), key=lambda r: r[0]
+        ):
+            if isinstance(own, InputError):
+                raise own
+            receipt, self._checksum = receipt.plus(own, job), self._checksum + checksum
+        return receipt
+
+    def close(self) -> None:
+        if self._is_cached:
+            self._cells.unpersist()
+
+    def total(self, work: Callable[[Chunk], ResultT]) -> ResultT:
+        sums = self._collect(self._step(self._chunks(), functools.partial(_total, work)))
+        return functools.reduce(operator.add, (each for _, each in sums))  # type: ignore[no-any-return]
+
+    def shuffle(self, split: Split, *reducers: Reduce, n_keys: int) -> Keyed:
+        cells = self._step(self._chunks(), functools.partial(_split, split))
+        for place, reduce in enumerate(reducers, 1):
+            cells = cells.repartition(n_keys, "key")
+            work = functools.partial(_reduce, reduce, place == len(reducers))
+            cells = self._step(cells.sortWithinPartitions("key"), work)
+        return [each for _, each in self._collect(cells)]
+
+    def _chunks(self) -> Any:
+        return self._cells.where(functions.col("key") != _RECEIPT)
+
+    def _step(self, cells: Any, work: Callable[[Keyed], Keyed]) -> Any:
+        return cells.mapInArrow(functools.partial(_task, work), _CELLS)
+
+    def _collect(self, cells: Any) -> list[tuple[Any, Any]]:
+        found = [_Cell(*row) for row in cells.collect()]
+        if (sum(cell.share for cell in found) - self._checksum) % _CHECKSUMS:
+            raise InputChangedError
+        for cell in found:
+            if cell.key == _NOTICE and (error := pickle.loads(cell.payload)):
+                raise error
+        self.advanced(1.0)
+        results = (pickle.loads(cell.payload) for cell in found if cell.key != _NOTICE)
+        return sorted(results, key=operator.itemgetter(0))
 
 
 def _select(frame: Any, job: Job) -> Any:
-    job.names.require_among(frame.columns)
-    for name in job.names.distinct:
-        kind = frame.schema[name].dataType
-        if not isinstance(kind, types.AtomicType | types.NullType):
+    columns = []
+    for place, typed in enumerate(job.names.distinct):
+        name, item = _column_and_item(typed, frame.columns)
+        if frame.columns.count(name) > 1:
+            raise InputError(f"Several columns are named {name!r}. Rename the others.")
+        kind, column = frame.schema[name].dataType, functions.col(f"`{name.replace('`', '``')}`")
+        is_vector = type(kind).__name__ == "VectorUDT"
+        if is_vector or (isinstance(kind, types.ArrayType) and item is not None):
+            column = _item(column, is_vector, item, name, frame)
+        elif item is not None or not isinstance(kind, types.AtomicType | types.NullType):
             raise InputError(
-                f"The column {name!r} has type {kind.simpleString()}. Select one value per row, "
-                "such as pyspark.ml.functions.vector_to_array(column)[1] of two probabilities."
+                f"The column {name!r} has type {kind.simpleString()}. Name a column with one value "
+                f"a row, or one item of an array or a vector, as in '{name}[1]'."
             )
-    quoted = (name.replace("`", "``") for name in job.names.distinct)
-    return frame.select(
-        *(functions.col(f"`{name}`").alias(f"c{i}") for i, name in enumerate(quoted))
+        columns.append(column.alias(f"c{place}"))
+    return frame.select(*columns)
+
+
+def _column_and_item(typed: str, columns: list[str]) -> tuple[str, int | None]:
+    """The column that a name means, and the item of it, as in "probability[2]"."""
+    name, _, item = typed.removesuffix("]").rpartition("[")
+    if typed not in columns and typed.endswith("]") and item.isdecimal():
+        return find_name(name, columns), int(item)
+    return typed if typed in columns else find_name(typed, columns), None
+
+
+def _item(column: Any, is_vector: bool, item: int | None, name: str, frame: Any) -> Any:
+    """One item of each row's vector or array: by default, the second of two probabilities."""
+    if is_vector:
+        from pyspark.ml.functions import vector_to_array
+
+        column = functions.when(column.isNotNull(), vector_to_array(column))
+    sizes = frame.where(column.isNotNull()).select(functions.size(column)).head(1)
+    size = sizes[0][0] if sizes else 2
+    if size != 2 if item is None else size <= item:
+        raise InputError(
+            f"The column {name!r} holds {size:,} values a row. Name one of '{name}[0]' to "
+            f"'{name}[{size - 1}]', or name them all as the scores of classes."
+        )
+    return functions.get(column, 1 if item is None else item)
+
+
+def _read(job: Job, batches: Iterable[Any]) -> Iterator[Any]:
+    """Check a partition's rows, and give its chunks and then its receipt."""
+    context = TaskContext.get()
+    number = 0 if context is None else context.partitionId()
+    named = (
+        Batch(
+            dict(zip(job.names.distinct, b.columns, strict=True)), b.num_rows, f"partition {number}"
+        )
+        for b in batches
     )
+    chunker, checksum = Chunker(job), 0
+    try:
+        for place, chunk in enumerate(chunker.chunks(named)):
+            share = _checksum(chunk)
+            checksum += share
+            yield _batch([_Cell("", share, _packed(((number, place), chunk)))])
+        outcome: Receipt | InputError = chunker.receipt
+    except InputError as refusal:  # returned, since Spark would retry a task that raised it
+        outcome = refusal
+    yield _batch([_Cell(_RECEIPT, 0, _packed((number, checksum, outcome)))])
 
 
-def _attempt(
-    runs: Any, job: Job, criteria: tuple[Criterion, ...], report: Report
-) -> tuple[ScanTotals, Ledger]:
-    report(Progress("reading", 0, 0.0))
-    receipts = _receipts(runs)
-    ledger = Ledger()
-    for receipt in receipts:
-        if receipt.error:
-            raise receipt.error
-        ledger = ledger.plus(receipt.ledger, job.rules.choice)
-    require_complete(ledger, job.rules)
-    classes = ledger.classes(job.rules.choice)
-    n_cases = sum(ledger.cases.values())
-    report(Progress("reading", n_cases + ledger.n_dropped + ledger.n_unused, 1.0))
-    report(Progress("ranking", 0, 0.0))
-
-    runs = runs.where(~functions.col("is_receipt")).select("payload")
-    unit = max(receipt.unit for receipt in receipts)
-    layout = RangeCuts(_cuts(runs, receipts, job), classes, job.rules.direction, unit)
-    census = _census(runs, layout)
-    counted = [sum(sides[side].cases for sides in census.values()) for side in (0, 1)]
-    if counted != [ledger.cases[label] for label in classes]:
-        raise _InputChangedError
-
-    weighted = job.names.sample_weight is not None
-    tp, fp = (
-        list(itertools.accumulate((c.weight if weighted else c.cases for c in side), initial=0))
-        for side in zip(*census.values(), strict=True)
-    )
-    plan = RangePlan(tp[-1], fp[-1], unit, job.rules.direction, criteria, len(census))
-    before = dict(zip(census, zip(tp, fp, strict=True), strict=False))
-    ranked = _rank(runs, layout, plan, before)
-    if ranked.keys() != census.keys() or not all(
-        _agree(*pair)
-        for place in census
-        for pair in zip(census[place], ranked[place][0], strict=True)
-    ):
-        raise _InputChangedError
-    report(Progress("ranking", n_cases, 1.0))
-    return combine([ranked[place][1] for place in census], plan), ledger
+def _checksum(chunk: Chunk) -> int:
+    """A sum over the rows, which does not depend on their order or on how they are chunked."""
+    mixed = np.zeros(chunk.size, np.uint64)
+    columns = [chunk.label, *chunk.scores.values(), *filter(None, [chunk.group])]
+    columns += [Column(own) for own in (chunk.frequency, chunk.weight) if own is not None]
+    for values, absent, levels, _ in columns:
+        if levels is not None:
+            values = np.array([*(zlib.crc32(repr(each).encode()) for each in levels), 0])[values]
+        own = hashes(values)
+        mixed ^= own if absent is None else own * ~absent
+        mixed ^= mixed >> 29
+        mixed *= 0xBF58476D1CE4E5B9
+    return int((mixed >> 32).sum()) % _CHECKSUMS
 
 
-def _receipts(runs: Any) -> list[Receipt]:
-    rows = runs.where("is_receipt").select("payload").collect()
-    return [pickle.loads(row.payload) for row in rows]
+def _task(work: Callable[[Keyed], Keyed], batches: Iterable[Any]) -> Iterator[Any]:
+    """Run one step on a partition's pieces, and account for their shares of the checksum."""
+    owed, errors = 0, []
+
+    def pieces() -> Iterator[tuple[Any, Any]]:
+        nonlocal owed
+        for batch in batches:
+            for cell in map(_Cell, *(column.to_pylist() for column in batch.columns)):
+                owed += cell.share
+                if cell.key != _NOTICE:
+                    yield pickle.loads(cell.payload)
+                else:
+                    errors.append(pickle.loads(cell.payload))
+
+    given = pieces()
+    try:
+        for key, piece in work(given):
+            payload = _packed((key, piece))
+            share = zlib.crc32(payload)
+            owed -= share
+            yield _batch([_Cell(repr(key), share, payload)])
+    except (LookupError, ValueError) as error:
+        # Rows that have changed can break a step. The driver tells that from the checksum.
+        errors.append(error)
+        collections.deque(given, maxlen=0)
+    yield _batch([_Cell(_NOTICE, owed % _CHECKSUMS, _packed(next(filter(None, errors), None)))])
 
 
-def _cuts(runs: Any, receipts: list[Receipt], job: Job) -> Any:
-    """Scores that part the entries evenly. They decide the balance of the work, not the answer."""
-    entries = sum(receipt.entries for receipt in receipts)
-    n_ranges = max(math.ceil(entries / job.budget.run_rows), len(receipts), _FEWEST_RANGES)
-    n_marks = n_ranges * _MARKS_PER_RANGE
-    marks = runs.mapInArrow(functools.partial(tasks.mark, max(entries // n_marks, 1)), tasks.MARKS)
-    shares = [place / n_ranges for place in range(1, n_ranges)]
-    return np.unique(marks.approxQuantile("mark", shares, 1 / (8 * n_ranges)))
+def _total(work: Callable[[Chunk], Any], chunks: Keyed) -> Keyed:
+    each = iter(chunks)
+    for name, first in each:
+        yield name, functools.reduce(operator.add, (work(c) for _, c in each), work(first))
 
 
-def _census(runs: Any, layout: RangeCuts) -> dict[int, list[Census]]:
-    """The positives and negatives of each range that has any rows, strictest first."""
-    pieces = runs.mapInArrow(functools.partial(tasks.count_pieces, layout), tasks.CENSUS)
-    census: dict[int, list[Census]] = defaultdict(lambda: [Census(), Census()])
-    for place, side, *sums in sorted(
-        pieces.groupBy("range", "side").sum(*Census._fields).collect()
-    ):
-        census[place][side] = Census(*sums)
-    return dict(census)
+def _split(split: Split, chunks: Keyed) -> Keyed:
+    return itertools.chain.from_iterable(itertools.starmap(split, chunks))
 
 
-def _rank(
-    runs: Any, layout: RangeCuts, plan: RangePlan, before: dict[int, tuple[Any, Any]]
-) -> dict[int, Any]:
-    pieces = runs.mapInArrow(functools.partial(tasks.cut_pieces, layout), tasks.PIECES)
-    ranges = pieces.repartition(len(layout.cuts) + 1, "range").sortWithinPartitions("range")
-    ranked = ranges.mapInArrow(functools.partial(tasks.rank, plan, before), tasks.SUMMARIES)
-    return {row["range"]: pickle.loads(row.payload) for row in ranked.collect()}
+def _reduce(reduce: Reduce, is_last: bool, pieces: Keyed) -> Keyed:
+    for key, own in itertools.groupby(pieces, operator.itemgetter(0)):
+        for made in reduce(key, [piece for _, piece in own]):
+            yield (key, made) if is_last else made
 
 
-def _agree(one: Census, other: Census) -> bool:
-    return (
-        one.cases == other.cases
-        and (one.checksum - other.checksum) % tasks.CHECKSUMS == 0
-        and math.isclose(one.weight, other.weight, rel_tol=1e-11)
-    )
+def _packed(value: object) -> bytes:
+    return pickle.dumps(value, protocol=5)
+
+
+def _batch(cells: list[_Cell]) -> Any:
+    return pa.record_batch([pa.array(column) for column in zip(*cells, strict=True)], _Cell._fields)

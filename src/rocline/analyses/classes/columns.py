@@ -36,7 +36,7 @@ def named_scores(rows: ScoredRows, labels: Any, direction: Direction) -> ClassSc
         truth = np.array([place_of[label] for label in rows.found], np.min_scalar_type(count))[
             truth
         ]
-        notes += remarks + _logit_notes(rows.scores)
+        notes += remarks + logit_notes(rows.scores)
     amounts = rows.weight, rows.frequency, rows.weight_unit
     return ClassScores(tuple(columns), rows.scores, truth, direction, *amounts, notes, rows.known)
 
@@ -106,7 +106,8 @@ def _skipped_notes(
     return (f"{fact}, and {'is' if one else 'are'} left out of every metric.",)
 
 
-def _logit_notes(scores: NDArray[Any]) -> tuple[str, ...]:
+def logit_notes(scores: NDArray[Any]) -> tuple[str, ...]:
+    """A note if the scores, with a row per class, have both signs."""
     some = scores[:, :_ROWS_LOOKED_AT]
     if some.min() >= 0 or some.max() <= 0:  # probabilities, votes or log-probabilities
         return ()

@@ -41,7 +41,7 @@ from rocline.measures.precision import average_precision
 from rocline.measures.shape import ks
 from rocline.methods import Method
 from rocline.phrasing import cell, ci_title, listed, span
-from rocline.ranking.counts import ROUNDING
+from rocline.ranking.counts import ROUNDING, Counts
 from rocline.ranking.tally import tally
 from rocline.results import Table, Tabular, read_only
 from rocline.sections import Section
@@ -221,28 +221,18 @@ class Multilabel(Tabular):
     def curve(self, average: Average = "macro") -> Roc:
         """The curve whose area is that one-vs-rest average."""
         require_average("ovr", average)
-        class_scores = self._class_scores
         if average == "micro":
-            return from_sample(class_scores.stacked())
-        curves = class_scores.map_classes(lambda place: rises(tally(class_scores.sample(place))))
+            return self._pooled
+        class_scores = self._class_scores
+        curves = class_scores.map_classes(lambda place: rises(self._counts_of(place)))
         return average_roc(curves, averages.class_shares(class_scores, average))
 
     @cached_property
     def table(self) -> Table:
         """A row per class: its counts, AUC with limits, Gini, KS and average precision."""
         class_scores, aucs = self._class_scores, self._aucs
-
-        def measure(place: int) -> tuple[float, ...]:
-            counts = tally(class_scores.sample(place), keep_rows=class_scores.weight is not None)
-            n_pos, n_neg = counts.n_pos or 0, counts.n_neg or 0
-            spread = Spread(aucs[place], np.nan, np.nan, np.nan)
-            if min(n_pos, n_neg) > 1:
-                sums = placement_sums(counts.tp, counts.fp, counts.squares)
-                spread = sums.spread(aucs[place], counts.total_pos, counts.total_neg, n_pos, n_neg)
-            return (n_pos, n_neg, ks(counts), average_precision(counts), *spread)
-
         n_pos, n_neg, gaps, precisions, *spreads = map(
-            np.array, zip(*class_scores.map_classes(measure), strict=True)
+            np.array, zip(*class_scores.map_classes(self._metrics_of), strict=True)
         )
         low, high = formula_bounds(self._formula, Spread._make(spreads), self.level)
         columns = {"label": self._label_array, "n_pos": n_pos, "n_neg": n_neg, "auc": aucs}
@@ -275,14 +265,13 @@ class Multilabel(Tabular):
         """Draw every class with the macro and micro averages. Of many, the extremes are named."""
         from rocline.plotting.classes import draw_classes
 
-        class_scores = self._class_scores
         return draw_classes(
             ax,
             self.labels,
             self._aucs,
-            lambda place: tally(class_scores.sample(place)),
+            self._counts_of,
             macro=self.curve("macro")._counts,
-            micro=tally(class_scores.stacked()),
+            micro=self._pooled._counts,
             noun=self._NOUNS[1],
         )
 
@@ -302,6 +291,24 @@ class Multilabel(Tabular):
         yield auc_section(
             _SCHEME_TITLES["ovr"], noun, lambda row: str(self.labels[row]), self.table, self.level
         )
+
+    def _counts_of(self, place: int) -> Counts:
+        return tally(self._class_scores.sample(place))
+
+    def _metrics_of(self, place: int) -> tuple[float, ...]:
+        """A class's cases, KS, average precision and spread."""
+        sample, auc = self._class_scores.sample(place), self._aucs[place]
+        counts = tally(sample, keep_rows=sample.weight is not None)
+        n_pos, n_neg = counts.n_pos or 0, counts.n_neg or 0
+        spread = Spread(auc, np.nan, np.nan, np.nan)
+        if min(n_pos, n_neg) > 1:
+            sums = placement_sums(counts.tp, counts.fp, counts.squares)
+            spread = sums.spread(auc, counts.total_pos, counts.total_neg, n_pos, n_neg)
+        return (n_pos, n_neg, ks(counts), average_precision(counts), *spread)
+
+    @property
+    def _pooled(self) -> Roc:
+        return from_sample(self._class_scores.stacked())
 
     @property
     def _label_array(self) -> NDArray[np.object_]:

@@ -219,8 +219,13 @@ class Roc(Result, Uncertainty):
             prevalence=to_prevalence(prevalence),
             band=band if isinstance(band, Band) else None,
             interval=self.auc_interval() if interval is True else interval or None,
+            numbers=self._in_legend(kind, prevalence),
             style=style,
         )
+
+    def _in_legend(self, kind: Kind, prevalence: float | None) -> str | None:
+        """What a legend says of the curve, where its points alone do not tell."""
+        return None
 
     def summary(self) -> dict[str, Any]:
         """`to_dict()` without the arrays of points."""

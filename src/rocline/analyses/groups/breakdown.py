@@ -75,15 +75,7 @@ class Breakdown:
     @cached_property
     def names(self) -> NDArray[Any]:
         """The groups in order; tuples if there are several grouping columns."""
-        columns = [key.column for key in self.groups.keys]
-        if len(columns) == 1:
-            return read_only(columns[0])
-        rows = zip(*(column.tolist() for column in columns), strict=True)
-        return read_only(np.fromiter(rows, object, len(columns[0])))
-
-    def name_of(self, place: int) -> str:
-        """One group, in words."""
-        return ", ".join(str(key.values[key.places[place]]) for key in self.groups.keys)
+        return read_only(self.groups.names)
 
     def notes(self, noun: str) -> tuple[str, ...]:
         """Those of the input, and how many groups lack an AUC or an interval."""

@@ -94,14 +94,7 @@ class Grouped(Tabular):
         breakdown = self._breakdown
         metrics = breakdown.columns(self.level, self._formula) | self._rates()
         metrics["reason"] = reasons(breakdown.metrics.cases)
-        keys = breakdown.groups.keys
-        columns: dict[str, NDArray[Any]] = {}
-        for key in keys:
-            name = key.name if len(keys) > 1 else "group"
-            while name in metrics or name in columns or name == "notes":
-                name += "_"
-            columns[name] = key.column
-        return Table(columns | metrics, self.notes)
+        return Table(breakdown.groups.key_columns(metrics) | metrics, self.notes)
 
     @property
     def pooled(self) -> Roc:
@@ -194,7 +187,7 @@ class Grouped(Tabular):
     def sections(self, score: str = "score") -> Iterator[Section]:
         noun = ", ".join(key.name for key in self._breakdown.groups.keys)
         yield auc_section(
-            f"{score} by group", noun, self._breakdown.name_of, self.table, self.level
+            f"{score} by group", noun, self._breakdown.groups.name_of, self.table, self.level
         ).saying(
             "Sensitivity and specificity are at the shared cutoff, "
             f"{self.point.condition_on(score)}.",
