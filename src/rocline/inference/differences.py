@@ -19,7 +19,7 @@ from rocline.inference.bounds import Share, auc_share
 from rocline.inference.contrasts import Hypothesis, Omnibus, Pair
 from rocline.inference.p_values import SMALLEST_P, chi_square_p, critical_z, normal_p
 from rocline.inference.two_shares import difference_limit, furthest
-from rocline.inference.variance import Spread
+from rocline.inference.variance import ROUNDING_VARIANCE, Spread
 from rocline.methods import Method
 
 Matrix = NDArray[np.float64]
@@ -220,7 +220,11 @@ class _Guard:
     def _hybrid(self, first: Any, second: Any) -> Callable[[Any], Any]:
         covariance = self._joint.covariance
         product = np.sqrt(covariance[first, first] * covariance[second, second])
-        correlation = covariance[first, second] / np.where(product > 0, product, np.inf)
+        # A variance that is only rounding would give any correlation at all.
+        varies = (
+            np.minimum(covariance[first, first], covariance[second, second]) > ROUNDING_VARIANCE
+        )
+        correlation = covariance[first, second] / np.where(varies, product, np.inf)
         one, other = Share(*self._shares[:, first]), Share(*self._shares[:, second])
         return lambda z: difference_limit(one, other, z, correlation)
 
