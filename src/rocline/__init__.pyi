@@ -47,14 +47,14 @@ from rocline.analyses.scorer import scorer as scorer
 from rocline.analyses.shape_comparison import CurveComparison as CurveComparison
 from rocline.analyses.shape_comparison import CurvePair as CurvePair
 from rocline.analyses.shape_comparison import compare_curves as compare_curves
+from rocline.analyses.survival.comparison import SurvivalComparison as SurvivalComparison
+from rocline.analyses.survival.comparison import compare_survival as compare_survival
 from rocline.analyses.survival.concordance import Concordance as Concordance
 from rocline.analyses.survival.concordance import ConcordanceComparison as ConcordanceComparison
 from rocline.analyses.survival.concordance import compare_concordance as compare_concordance
 from rocline.analyses.survival.concordance import concordance as concordance
 from rocline.analyses.survival.curve import HorizonRoc as HorizonRoc
-from rocline.analyses.survival.timed import SurvivalComparison as SurvivalComparison
 from rocline.analyses.survival.timed import SurvivalRoc as SurvivalRoc
-from rocline.analyses.survival.timed import compare_survival as compare_survival
 from rocline.analyses.survival.timed import survival as survival
 from rocline.app.analyze import analyze as analyze
 from rocline.app.study import Study as Study

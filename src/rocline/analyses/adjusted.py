@@ -229,7 +229,7 @@ def _by_strata(sample: Sample, covariates: Covariates) -> _Found:
     spread = over_strata(curves, auc)
     fpr, tpr, _ = average_curve(list(map(rises, curves)), n_pos[used] / n_pos.sum())
     details = {"stratum": names[used], "n_pos": n_pos[used], "n_neg": (sizes - n_pos)[used]}
-    notes = ()
+    notes: tuple[str, ...] = ()
     if idle := len(sizes) - len(used):
         notes = (f"Without positives, {counted(idle, 'stratum', 'strata')} took no part.",)
     scarce = (

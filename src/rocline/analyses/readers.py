@@ -159,11 +159,11 @@ class ReaderStudy(Tabular):
             yield section.saying(test * bool(self.df))
         shape = self.auc.shape
         low, high = (self.table[end].reshape(shape) for end in ("low", "high"))
-        rows = [
+        each = [
             (str(reader), *(f"{cell(a)} ({span(*ends)})" for a, *ends in zip(*own, strict=True)))
             for reader, *own in zip(self.readers, self.auc.T, low.T, high.T, strict=True)
         ]
-        yield Section(f"Each reader's AUC, with its {ci}", ("Reader", *names), rows)
+        yield Section(f"Each reader's AUC, with its {ci}", ("Reader", *names), each)
 
     def _interval(self, curve: Roc) -> Estimate:
         level, classical = self._hypothesis.level, self._hypothesis.classical
@@ -301,6 +301,6 @@ def _notes(given: Readings, fitted: ReaderModel, pairs: Sequence[Pair]) -> Itera
             f"With {len(given.readers)} readers, Hillis's degrees of freedom reject too often, so "
             "fewer are used. The published method is available as an option."
         )
-    below = (fitted.auc[: len(given.modalities)] < 0.5).any(axis=0)
-    if names := [name for name, worse in zip(given.readers, below, strict=True) if worse]:
+    worst = fitted.auc[: len(given.modalities)].min(axis=0)
+    if names := [given.readers[place] for place in np.flatnonzero(worst < 0.5)]:
         yield f"An AUC is below 0.5 for {listed(names)}: is the scale of ratings reversed?"

@@ -196,7 +196,7 @@ def _for_study(source: Source, request: Request, shape: str) -> Settled:
     if shape == "readers" and request.label is None:
         raise _label_needed(source)
     scores, notes = [*dict.fromkeys((*request.scores, *request.lower))], []
-    if request.all_scores or not request.scores:
+    if request.all_scores or not scores:
         taken = {request.label, *_reserved(request)}
         numeric = (
             c for c in describe_columns(source) if c.kind == "number" and not c.is_identifier

@@ -100,8 +100,9 @@ def read_data(source: Source, request: Request, progress: Progress | None = None
     if request.tpr or request.fnr:
         return _from_points(source, request)
     ratings, named = rated_scores(source, request), list(request.columns())
-    labels = [name for each, name in named if each.holds == "labels"] + ratings
-    numbers = [name for each, name in named if each.holds != "labels" and name not in ratings]
+    text = ratings + _with_text(source, request.covariates)
+    labels = [name for each, name in named if each.holds == "labels"] + text
+    numbers = [name for each, name in named if each.holds != "labels" and name not in text]
     cells = source.read(numbers=numbers, labels=labels, progress=progress)
     orders = {name: _scale_of(cells, name, request.order) for name in ratings}
     if (stacked := _stacked(cells, request)) is not None:
@@ -196,10 +197,15 @@ def rated_scores(source: Source, request: Request) -> list[str]:
         return []
     if len(request.scores) == 1:
         return list(request.scores)
-    text = {column.name for column in describe_columns(source) if column.kind == "text"}
-    if not (ratings := [name for name in request.scores if name in text]):
+    if not (ratings := _with_text(source, request.scores)):
         raise InputError(f"Every score holds numbers, so {option('order')} has nothing to rank.")
     return ratings
+
+
+def _with_text(source: Source, names: tuple[str, ...]) -> list[str]:
+    """Those of some columns that hold words."""
+    text = {c.name for c in describe_columns(source) if c.kind == "text"} if names else ()
+    return [name for name in names if name in text]
 
 
 def _scale_of(cells: Cells, name: str, typed: tuple[str, ...]) -> list[Any]:

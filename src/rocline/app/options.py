@@ -291,10 +291,10 @@ class Request(Declared):
 
     _adjusting: None = heading("Adjusting for covariates")
     covariates: tuple[str, ...] = column(
-        "Covariates", "A number to adjust for by a linear model, such as age. Repeatable.",
+        "Covariates", "A number or word to adjust for, such as age. Repeatable.",
         "numbers", many=True, flag="covariate", **_ADJUSTING)
     strata: tuple[str, ...] = column(
-        "Strata", "A category to adjust for, such as site. Repeatable.", "labels",
+        "Strata", "A category to adjust for, even if coded as numbers. Repeatable.", "labels",
         many=True, **_ADJUSTING)
 
     _follow_up: None = heading("Follow-up time")

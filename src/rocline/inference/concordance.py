@@ -71,7 +71,7 @@ class Comparable:
     ) -> tuple[NDArray[Any], NDArray[Any]]:
         """Rows of one group must not count each other: merge equal scores, put the lax first."""
         timeline = self.timeline
-        group_ends = np.arange(1, len(edges)).repeat(np.diff(edges)) * steps.count
+        group_ends = np.arange(1, len(edges)).repeat(np.diff(edges)) * steps.n_steps
         merged, count = score_steps(Scores(group_ends - steps.of_row, None, "lower"))
         merged_steps = np.empty(count, np.int64)
         merged_steps[merged] = steps.of_row
@@ -79,7 +79,7 @@ class Comparable:
         lead = np.bincount(merged, timeline.weighed(self._lead))
         if timeline.amount is None and self._lead.dtype == np.bool_:
             lead = lead.astype(np.int64)
-        behind, ahead = _doubled_wins(Steps(merged_steps, steps.count), amount, lead)
+        behind, ahead = _doubled_wins(Steps(merged_steps, steps.n_steps), amount, lead)
         return behind.take(merged), ahead.take(merged)
 
 
@@ -88,7 +88,7 @@ def _doubled_wins(
 ) -> tuple[NDArray[Any], NDArray[Any]]:
     """Twice the `amount` of later rows behind each row, and the `lead` of earlier ones ahead."""
     each = 1 if amount is None else amount
-    at_step = np.bincount(steps.of_row, amount, steps.count)
+    at_step = np.bincount(steps.of_row, amount, steps.n_steps)
     from_step = at_step[::-1].cumsum()[::-1]
     if lead.dtype.kind != "f" and at_step.dtype.kind == "i" and from_step[0] < 1 << _HALF_BITS - 1:
         both = doubled_ahead(steps, (lead.astype(np.int64) << _HALF_BITS) + each)

@@ -128,7 +128,7 @@ class Horizon:
     def auc(self, steps: Steps) -> tuple[float, Floats]:
         """The AUC, and each row's influence on it."""
         cells = self.cells(steps)
-        totals = self.totals(cells, steps.count)
+        totals = self.totals(cells, steps.n_steps)
         fp, tp = _running_totals(totals)
         won = float(np.einsum("i,i", totals[:, 0], tp[1:] + tp[:-1]))
         auc = min(won / (2 * tp.item(-1) * fp.item(-1)), 1.0)
@@ -153,8 +153,14 @@ class Horizon:
             if whole := float(totals @ among):
                 value = float(totals @ hits) / whole
                 influence = self.influence(cells, (hits - value * among) / whole)
-                sizes = self.timeline.sizes(self.weights * among[cells])
-                shares[name] = self.timeline.share(value, influence, sizes, self.correction)
+                weights = self.weights * among[cells]
+                # A row that the sample happens to lack may be of the heaviest kind.
+                heaviest = whole * self.weights.item(-1)
+                part = float(self.timeline.weighed(weights * weights).sum()) / heaviest
+                cases, units = (max(size * part, 1.0) for size in self.timeline.sizes(weights))
+                shares[name] = self.timeline.share(
+                    value, influence, (cases, units), self.correction
+                )
         return shares
 
 

@@ -57,7 +57,8 @@ class Covariates(NamedTuple):
         if bare.any():
             raise InputError(
                 f"Positives have fewer than two negatives to be compared with in "
-                f"{counted(bare.sum(), 'stratum', 'strata')}: {listed(names[bare], 4)}. {remedy}"
+                f"{counted(bare.sum(), 'stratum', 'strata')}: {listed(list(names[bare]), 4)}. "
+                f"{remedy}"
             )
         return codes, names
 
@@ -65,7 +66,7 @@ class Covariates(NamedTuple):
         """A term per number and per category but the first, and notes on what is doubtful."""
         terms: dict[str, NDArray[Any]] = {}
         notes: list[str] = []
-        most = min(np.count_nonzero(~positive) // _NEGATIVES_A_TERM, MOST_TERMS)
+        most = min(int(np.count_nonzero(~positive)) // _NEGATIVES_A_TERM, MOST_TERMS)
         for name, column in self.columns.items():
             if column.levels is None:
                 terms[name] = column.values.astype(np.float64)

@@ -33,7 +33,7 @@ def draw_reader_curves(
     for place, own in enumerate(readers):
         for counts in own:
             kept = visible_points(counts.tp, counts.fp)
-            faint = line_style(place) | {"linewidth": 0.7, "alpha": 0.35, "zorder": 1.8}
+            faint: Any = line_style(place) | {"linewidth": 0.7, "alpha": 0.35, "zorder": 1.8}
             ax.plot(counts.fpr[kept], counts.tpr[kept], **faint)
     ax.plot([], [], color=MUTED, linewidth=0.7, label="Single readers")
     legend(ax)

@@ -13,10 +13,10 @@ from rocline.ranking.order import rank_positions
 
 
 class Steps(NamedTuple):
-    """Each row's place among the `count` distinct scores, from 0 for the strictest."""
+    """Each row's place among the distinct scores, from 0 for the strictest."""
 
     of_row: NDArray[np.int64]
-    count: int
+    n_steps: int
 
 
 def score_steps(scores: Scores, marked: NDArray[np.bool_] | None = None) -> Steps:
@@ -51,7 +51,7 @@ def doubled_ahead(steps: Steps, amounts: NDArray[Any]) -> NDArray[Any]:
     keys = (steps.of_row << shift) + np.arange(size)
     ahead, running = np.zeros_like(amounts), np.zeros(size + 1, amounts.dtype)
     edges = np.array([0, size])  # of the runs of rows that agree so far
-    for bit in reversed(range((steps.count - 1).bit_length())):
+    for bit in reversed(range((steps.n_steps - 1).bit_length())):
         is_one = (keys & (1 << bit + shift)).astype(np.bool_)
         zeros, ones = (~is_one).nonzero()[0], is_one.nonzero()[0]
         order, split = np.concatenate((zeros, ones)), len(zeros)

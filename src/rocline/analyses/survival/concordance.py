@@ -212,12 +212,13 @@ def _analyse(
     estimates = {}
     for name, each in found.items():
         own = precision.estimate(timeline.share(*each, comparable.sizes))
-        parts = vars(own) | {"notes": notes + marker_notes(name, [own])}
+        parts: Any = vars(own) | {"notes": notes + marker_notes(name, [own])}
         estimates[name] = Concordance(
             **parts, index=index, horizon=horizon, n_events=comparable.n_events
         )
     pairs = precision.pairs(found, comparable.sizes[1])
-    every = (note for each in (*estimates.values(), *pairs) for note in each.notes)
+    every = [note for each in estimates.values() for note in each.notes]
+    every += [note for pair in pairs for note in pair.notes]
     return ConcordanceComparison(
         pairs=pairs,
         method=precision.test_method,

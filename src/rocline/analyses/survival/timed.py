@@ -1,20 +1,18 @@
-"""The time-dependent AUC of one score, or of several on the same rows."""
+"""The time-dependent AUC of a score."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rocline.analyses.pair_tables import pair_row, pairs_section
 from rocline.analyses.survival import references
 from rocline.analyses.survival.curve import CurvesByHorizon, HorizonRoc
 from rocline.analyses.survival.uncertainty import (
     AT_HORIZON,
-    MOST_MARKERS,
     Precision,
     codes_sentence,
     marker_notes,
@@ -24,9 +22,8 @@ from rocline.inference.censoring import Floats, Timeline
 from rocline.inference.contrasts import Hypothesis, Pair, to_hypothesis
 from rocline.inference.estimate import Estimate, limits
 from rocline.inference.horizons import Census, Horizon, round_horizons, spread_horizons
-from rocline.inference.p_values import Alternative
 from rocline.inputs.follow_up import Codes, FollowUpOptions, to_follow_up, to_horizons
-from rocline.inputs.markers import require_one, to_markers
+from rocline.inputs.markers import require_one
 from rocline.inputs.scores import Scores
 from rocline.methods import Method, Statement
 from rocline.phrasing import as_typed, cell, ci_title, counted
@@ -40,6 +37,7 @@ if TYPE_CHECKING:
 Kind = Literal["roc", "time"]
 
 _FEW = 10
+_PARTS = {"auc": "value", "se": "se", "low": "low", "high": "high"}
 _COUNTED = ("cases", "controls", "competing", "censored")
 
 
@@ -51,22 +49,20 @@ class SurvivalRoc(Tabular):
     """
 
     horizons: Floats
+    auc: Floats
+    se: Floats
+    low: Floats
+    high: Floats
+    n_cases: NDArray[np.int64]
+    n_controls: NDArray[np.int64]
+    n_competing: NDArray[np.int64]
+    n_censored: NDArray[np.int64]
     codes: Codes  # how the event column was read
     level: float
     method: Method
     notes: tuple[str, ...]
     _estimates: Sequence[Estimate]
-    _censuses: Sequence[Census]
     _curves: CurvesByHorizon
-
-    auc = property(lambda self: self.table["auc"], doc="The cumulative/dynamic AUC.")
-    se = property(lambda self: self.table["se"], doc="The AUC's standard error.")
-    low = property(lambda self: self.table["low"], doc="The AUC's lower limit.")
-    high = property(lambda self: self.table["high"], doc="The AUC's upper limit.")
-    n_cases = property(lambda self: self.table["n_cases"], doc="Had the event before it.")
-    n_controls = property(lambda self: self.table["n_controls"], doc="Known not to have had it.")
-    n_competing = property(lambda self: self.table["n_competing"], doc="Had a competing event.")
-    n_censored = property(lambda self: self.table["n_censored"], doc="Neither case nor control.")
 
     @property
     def curves(self) -> Mapping[float, HorizonRoc]:
@@ -81,14 +77,8 @@ class SurvivalRoc(Tabular):
     @property
     def table(self) -> Table:
         """A row per horizon."""
-        return Table.of_rows(
-            [
-                {"horizon": horizon, "auc": found.value}
-                | {part: getattr(found, part) for part in ("se", "low", "high")}
-                | {f"n_{kind}": getattr(census, kind) for kind in _COUNTED}
-                for horizon, found, census in self._rows()
-            ]
-        )
+        names = (*_PARTS, *(f"n_{kind}" for kind in _COUNTED))
+        return Table({"horizon": self.horizons} | {name: getattr(self, name) for name in names})
 
     @property
     def statements(self) -> tuple[Statement, ...]:
@@ -123,57 +113,11 @@ class SurvivalRoc(Tabular):
             raise InputError(f"{option('kind', repr(kind))} is neither 'roc' nor 'time'.")
         return draw_over_time(ax, self.over_time().table, self.horizons, self.level, label)
 
-    def _rows(self) -> Iterator[tuple[float, Estimate, Census]]:
-        return zip(self.horizons.tolist(), self._estimates, self._censuses, strict=True)
-
     def _fields(self) -> dict[str, Any]:
-        columns = {name: self.table[name] for name in self.table.columns[1:]}
-        return super()._fields() | columns | {"codes": self.codes._asdict()}
+        return super()._fields() | {"codes": self.codes._asdict()}
 
     def sections(self) -> Iterator[Section]:
-        yield _auc_section({"": self})
-
-
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class SurvivalComparison(Tabular):
-    """Several scores at the same horizons. `method` is that of the differences."""
-
-    method: Method
-    notes: tuple[str, ...]
-    _markers: Mapping[str, SurvivalRoc]
-    _pairs: Mapping[float, tuple[Pair, ...]]
-
-    @property
-    def markers(self) -> Mapping[str, SurvivalRoc]:
-        """Each score's own result, by name."""
-        return MappingProxyType(self._markers)
-
-    @property
-    def pairs(self) -> Mapping[float, tuple[Pair, ...]]:
-        """The differences at each horizon. Holm's adjustment is within a horizon."""
-        return MappingProxyType(self._pairs)
-
-    @property
-    def table(self) -> Table:
-        """A row per horizon and pair."""
-        pairs = self._pairs.items()
-        return Table.of_rows([{"horizon": at} | pair_row(p) for at, own in pairs for p in own])
-
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw each score's AUC over time, in its band."""
-        for name, marker in self._markers.items():
-            ax = marker.plot(ax, kind="time", label=name)
-        assert ax is not None
-        return ax
-
-    def _fields(self) -> dict[str, Any]:
-        pairs = [{"horizon": at} | p.to_dict() for at, own in self._pairs.items() for p in own]
-        return {"markers": self._markers, "pairs": pairs} | super()._fields()
-
-    def sections(self) -> Iterator[Section]:
-        yield _auc_section(self._markers)
-        pairs = [(f" at {as_typed(at)}", p) for at, own in self._pairs.items() for p in own]
-        yield pairs_section("Paired differences in AUC at each horizon", pairs)
+        yield auc_section({"": self})
 
 
 def survival(
@@ -216,61 +160,13 @@ def survival(
     """
     require_one(score, "compare_survival")
     asked = to_hypothesis(level, classical=published)
-    return _checked(time, event, {"": score}, horizons, asked, options)[0][""]
-
-
-def compare_survival(
-    time: Any,
-    event: Any,
-    scores: Any,
-    *,
-    horizons: Any = None,
-    reference: str | None = None,
-    margin: float | None = None,
-    alternative: Alternative = "two-sided",
-    level: float = 0.95,
-    published: bool = False,
-    **options: Unpack[FollowUpOptions],
-) -> SurvivalComparison:
-    """Compare the time-dependent AUCs of scores that were measured on the same rows.
-
-    Args:
-        time: As in `survival`.
-        event: As in `survival`.
-        scores: A mapping from each marker's name to its scores, or a frame of them.
-        horizons: As in `survival`.
-        reference: Compare each other score with this one only.
-        margin: How much worse than the reference still counts as no worse.
-        alternative: "greater" tests superiority or, with a margin, non-inferiority.
-        level: The confidence level.
-        published: Give the normal tests of timeROC, which reject too often with few cases.
-        **options: Those of `survival`. `direction` and `order` may be mappings by name.
-
-    Returns:
-        `pairs[horizon]`, each the first minus the second, and each score's result in `markers`.
-
-    Examples:
-        >>> time, event = [1, 2, 3, 4, 6, 7, 8, 9], [1, 0, 1, 1, 0, 1, 0, 0]
-        >>> scores = {"a": [9, 4, 7, 3, 5, 2, 1, 2], "b": [5, 4, 2, 3, 6, 4, 1, 2]}
-        >>> round(compare_survival(time, event, scores, horizons=5).pairs[5][0].difference, 3)
-        0.381
-
-    References:
-        Blanche P, Dartigues JF, Jacqmin-Gadda H (2013). Stat Med 32:5381-5397.
-    """
-    asked = to_hypothesis(level, alternative, margin, reference, classical=published)
-    markers = to_markers(scores, MOST_MARKERS)
-    results, pairs, method = _checked(time, event, markers, horizons, asked, options)
-    notes = [note for each in results.values() for note in each.notes]
-    notes += [note for own in pairs.values() for pair in own for note in pair.notes]
-    unique = tuple(dict.fromkeys(notes))
-    return SurvivalComparison(method=method, notes=unique, _markers=results, _pairs=pairs)
+    return at_horizons(time, event, {"": score}, horizons, asked, options)[0][""]
 
 
 _Found = tuple[dict[str, SurvivalRoc], dict[float, tuple[Pair, ...]], Method]
 
 
-def _checked(
+def at_horizons(
     time: Any,
     event: Any,
     markers: Mapping[str, Any],
@@ -278,6 +174,7 @@ def _checked(
     asked: Hypothesis,
     options: FollowUpOptions,
 ) -> _Found:
+    """Each marker's result, the pairs at each horizon, and the method of those."""
     data = to_follow_up(time, event, markers, options)
     timeline = Timeline(data)
     return _analyse(
@@ -316,13 +213,19 @@ def _analyse(
             method=own[0].method,
             notes=notes + marker_notes(name, own),
             _estimates=own,
-            _censuses=censuses,
+            **_arrays(own, censuses),
             _curves=CurvesByHorizon(timeline, markers[name], horizons, precision.asked.classical),
             codes=codes,
         )
         for name, own in estimates.items()
     }
     return results, pairs, precision.test_method
+
+
+def _arrays(estimates: Sequence[Estimate], censuses: Sequence[Census]) -> dict[str, Any]:
+    lists = {name: [getattr(each, part) for each in estimates] for name, part in _PARTS.items()}
+    lists |= {f"n_{kind}": [getattr(each, kind) for each in censuses] for kind in _COUNTED}
+    return {name: read_only(np.array(values)) for name, values in lists.items()}
 
 
 def _horizon_notes(time: float, census: Census) -> tuple[str, ...]:
@@ -341,20 +244,20 @@ def _horizon_notes(time: float, census: Census) -> tuple[str, ...]:
     return tuple(notes)
 
 
-def _auc_section(markers: Mapping[str, SurvivalRoc]) -> Section:
+def auc_section(markers: Mapping[str, SurvivalRoc]) -> Section:
+    """A row per marker and horizon."""
     first = next(iter(markers.values()))
     competing = bool(first.codes.competing)
     rows = [
         (
             *(name, as_typed(horizon), cell(found.value), limits(found), cell(found.se)),
-            *(cell(census.cases), cell(census.controls), cell(census.competing) * competing),
-            cell(census.censored),
+            *(cell(own.n_cases[place]), cell(own.n_controls[place])),
+            *(cell(own.n_competing[place]) * competing, cell(own.n_censored[place])),
         )
-        for name, marker in markers.items()
-        for horizon, found, census in marker._rows()
+        for name, own in markers.items()
+        for place, (horizon, found) in enumerate(own.estimates.items())
     ]
-    head = ("", "Horizon", "AUC", ci_title(first.level), "SE")
-    head += ("Cases", "Controls", "Competing", "Censored")
+    head = ["", "Horizon", "AUC", ci_title(first.level), "SE", *map(str.capitalize, _COUNTED)]
     return Section("AUC at each horizon, weighted for censoring", head, rows).saying(
         codes_sentence(first.codes),
         "The controls include those with a competing event." * competing,

@@ -14,7 +14,7 @@ from rocline.inference.bounds import Share, wald_bounds
 from rocline.inference.censoring import Floats, Timeline
 from rocline.inference.contrasts import Hypothesis, Pair, contrast, with_holm
 from rocline.inference.estimate import Estimate
-from rocline.inference.formulas import published_method, wilson_method, zero_variance_note
+from rocline.inference.formulas import Formula, published_method, wilson_method, zero_variance_note
 from rocline.inputs.follow_up import Codes
 from rocline.methods import Method
 from rocline.phrasing import listed
@@ -39,7 +39,10 @@ AT_HORIZON = Metric(
     ),
     "the number of cases or of controls, whichever is smaller",
 )
-RATE_AT_HORIZON = AT_HORIZON._replace(scarce="the size of its denominator")
+RATE_AT_HORIZON = AT_HORIZON._replace(
+    scarce="the size of its denominator, times its typical weight for censoring over that of a "
+    "row followed past the horizon"
+)
 OF_PAIRS = Metric(
     Method(
         "the infinitesimal jackknife variance",
@@ -100,7 +103,7 @@ class Precision:
 
     def estimate(self, share: Share) -> Estimate:
         """The interval of one metric."""
-        formula = "delong" if self.asked.classical else "wilson"
+        formula: Formula = "delong" if self.asked.classical else "wilson"
         notes = () if share.variance else (zero_variance_note(formula),)
         found = share.estimate(self.asked.level, self.interval_method, notes)
         if not self.asked.classical:

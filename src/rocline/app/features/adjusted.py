@@ -29,7 +29,7 @@ class Adjusted(PerScore[AdjustedRoc]):
             covariates[each] = Column(codes, data.columns[each].missing(), levels)
         options = data.options(name)
         del options["sample_weight"], options["frequency"]
-        if request.covariates:
+        if any(column.levels is None for column in covariates.values()):
             options |= {"model": "linear", "replicates": request.replicates, "rng": request.seed}
         return adjusted(
             data.labels,
@@ -71,5 +71,5 @@ class Adjusted(PerScore[AdjustedRoc]):
 
     def methods(self) -> Iterator[Statement]:
         yield from self.first.statements
-        if self.request.covariates:
+        if self.first.model == "linear":
             yield Statement(f"Resampling used the random seed {self.request.seed}.")

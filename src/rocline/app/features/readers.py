@@ -22,7 +22,7 @@ class Readers(Feature):
 
     def run(self) -> None:
         request, data = self.request, self.study.data
-        factors = {
+        factors: dict[str, Any] = {
             part: None if (name := getattr(request, part)) is None else data.columns[name]
             for part in ("reader", "case", "modality")
         }

@@ -7,9 +7,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from rocline.analyses.pair_tables import pair_row, pairs_section
+from rocline.analyses.survival.comparison import compare_survival
 from rocline.analyses.survival.concordance import Concordance, compare_concordance, concordance
 from rocline.analyses.survival.curve import HorizonPoint
-from rocline.analyses.survival.timed import SurvivalRoc, compare_survival, survival
+from rocline.analyses.survival.timed import SurvivalRoc, survival
 from rocline.app.feature import Feature, Figure, Headline, interval_cells, plain_figure, stacked
 from rocline.app.features.cutoffs import typed_threshold
 from rocline.errors import InputError, option
