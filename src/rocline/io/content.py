@@ -5,8 +5,8 @@ from __future__ import annotations
 import codecs
 import contextlib
 import io
+import itertools
 import os
-import zlib
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import IO
@@ -26,6 +26,7 @@ class Content:
 
     def __init__(self, data: Path | bytes, most_bytes: int | None, encoding: str | None) -> None:
         self.encoding = encoding
+        self._unpacking_errors: tuple[type[Exception], ...] = ()
         self.most_bytes = most_bytes
         self.stored = data if isinstance(data, bytes) else _stored(data)
         with self.opened() as file:
@@ -38,7 +39,7 @@ class Content:
         try:
             with io.BytesIO(stored) if isinstance(stored, bytes) else stored.open("rb") as file:
                 yield file
-        except (OSError, EOFError, zlib.error) as error:
+        except (OSError, EOFError, *self._unpacking_errors) as error:
             cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
             raise InputError(f"The file cannot be read: {cause}.") from None
 
@@ -51,28 +52,43 @@ class Content:
     def _unpacked(self, file: IO[bytes]) -> IO[bytes]:
         if not self.start.startswith(b"\x1f\x8b"):
             return file
-        from isal import igzip
+        from isal import igzip, isal_zlib
 
+        self._unpacking_errors = (isal_zlib.error,)
         return igzip.IGzipFile(fileobj=file)
 
     def pieces(self) -> Generator[tuple[bytes, float], None, None]:
-        """Whole lines, each ending in a bare line feed, and the share of the file read so far."""
+        """Whole lines, each ending in a bare line feed, and the share of the file read so far.
+
+        After the first two, each is read and unpacked while the one before it is being parsed.
+        """
+        with contextlib.closing(self._pieces()) as pieces:
+            yield from itertools.islice(pieces, 2)
+            if (piece := next(pieces, None)) is None:
+                return
+            from concurrent.futures import ThreadPoolExecutor
+
+            with ThreadPoolExecutor(1) as reader:
+                while piece is not None:
+                    coming = reader.submit(next, pieces, None)
+                    yield piece
+                    piece = coming.result()
+
+    def _pieces(self) -> Generator[tuple[bytes, float], None, None]:
         with self.opened() as file:
             stream = self._unpacked(file)
-            size, rest = FIRST_PIECE, b""
             as_utf8 = _transcoder(self.encoding)
-            while stored := stream.read(size):
-                is_last = len(stored) < size
-                more = as_utf8(stored, is_last)
-                if size == FIRST_PIECE:
-                    more = more.removeprefix(_BYTE_ORDER_MARK)
+            size, rest, mark = FIRST_PIECE, b"", _BYTE_ORDER_MARK
+            while True:
+                stored = stream.read(size)
                 if self.most_bytes is not None and stream.tell() > self.most_bytes:
                     raise too_large(self.most_bytes)
-                # A final carriage return may be the first half of a line end.
-                end = max(more.rfind(b"\n"), more.rfind(b"\r", 0, -1)) + 1
-                if is_last:
-                    rest += more
+                more = as_utf8(stored, len(stored) < size).removeprefix(mark)
+                if len(stored) < size:
                     break
+                # A final carriage return may be the first half of a line end.
+                end = more.rfind(b"\n") + 1
+                end = max(end, more.rfind(b"\r", end, -1) + 1)
                 if end:
                     piece, rest = rest + memoryview(more)[:end], more[end:]
                     yield _with_line_feeds(piece), min(file.tell() / self.size, _ALMOST_ALL)
@@ -81,9 +97,9 @@ class Content:
                         f"A line is longer than the limit of {megabytes(LONGEST_ROW)}. "
                         "Save the table with one row on each line."
                     )
-                size = PIECE
-            if rest:
-                yield _with_line_feeds(rest), 1.0
+                size, mark = PIECE, b""
+            # Even a file that ends where a piece does has a last piece.
+            yield _with_line_feeds(rest + more), 1.0
 
 
 def decoded(piece: bytes, lines_before: int) -> str:

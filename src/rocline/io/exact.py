@@ -92,7 +92,7 @@ def _floats_suffice(texts: Sequence[str], floats: NDArray[np.float64]) -> bool:
     if not all(map(_shows_float, {texts[place] for place in extreme.tolist()})):
         return False
     present = {text for text in texts if text != "nan"}
-    n_floats = len(np.unique(floats[~np.isnan(floats)]))
+    n_floats = len(set(floats[~np.isnan(floats)].tolist()))
     if len(present) == n_floats or not any(map(exceeds_float, present)):
         return True
     return len(set(map(Decimal, present))) == n_floats

@@ -67,6 +67,7 @@ class Notation(NamedTuple):
 
     mark: str  # empty while all are whole
     missing: Set[str]
+    is_overlong: bool  # whether it is known to have more digits than floats keep
 
 
 class Wanted(Protocol):

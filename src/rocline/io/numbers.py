@@ -82,7 +82,7 @@ class NumberParser:
     def notation(self) -> Notation | None:
         if self._has_percent or self.keeps_decimals or self._first_twofold:
             return None
-        return Notation(self._mark, self._missing)
+        return Notation(self._mark, self._missing, self.exceeds_floats)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -146,7 +146,7 @@ class NumberParser:
         elif texts.count("nan") < len(texts):
             self._only_twofold = False
         self._require_percent_signs(texts, cells, rows)
-        self.exceeds_floats |= any(map(exceeds_float, texts[:: len(texts) // SAMPLE_ROWS + 1]))
+        self.exceeds_floats = self.exceeds_floats or any(map(exceeds_float, texts))
         return to_decimals(texts) if self.keeps_decimals else to_numbers(texts)
 
     def _rated(self, cells: Column) -> Column:

@@ -16,8 +16,8 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from rocline.inputs.column import Column
-from rocline.io.exact import SMALLEST_FULL_FLOAT, WHOLE_FLOATS_END
 from rocline.io.formats.arrow_columns import to_coded, to_typed
+from rocline.io.formats.piece_checks import count_bytes, is_out_of_range, overlong_numbers
 from rocline.io.grid import Coded, Notation, Wanted
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())
@@ -40,9 +40,10 @@ def read_regular(
     table = _Table(piece, separator, width)
     if b'"' not in piece:
         return table.read(wanted)
-    if _count(piece, '"') % 2 == 0:
+    n_quotes, n_lines = count_bytes(piece, '"\n')
+    if n_quotes % 2 == 0:
         found = table.read(wanted)
-        if found and found.n_rows == _count(piece, "\n"):
+        if found and found.n_rows == n_lines:
             return found
     # Some cell spans lines. Take the rows in which quotation marks enclose whole cells.
     edge = re.escape(separator) + r"\n"
@@ -77,9 +78,15 @@ class _Table(NamedTuple):
         found = self._columns(places, plain) or (self._columns(places, {}) if plain else None)
         if found is None:
             return None
-        doubtful = [p for p, c in found.items() if isinstance(c, Column) and self._rounds(c)]
+        floats = {
+            p: c for p, c in found.items() if isinstance(c, Column) and c.values.dtype == float
+        }
+        doubtful = [p for p, column in floats.items() if is_out_of_range(column, self.text)]
+        if short := [p for p in floats if not plain[p].is_overlong]:
+            overlong = overlong_numbers(self.text, plain[short[0]].mark)
+            doubtful += [p for p in short if overlong and np.isin(overlong, floats[p].values).any()]
         if doubtful:
-            found |= self._columns(doubtful, {}) or {}
+            found |= self._columns(list(set(doubtful)), {}) or {}
         columns = list(found.values())
         spaced = (text for c in columns if isinstance(c, Coded) for text in c.texts)
         if any(text[:1] == " " and text.lstrip()[:1] == '"' for text in spaced):
@@ -125,22 +132,6 @@ class _Table(NamedTuple):
     def _has_hexadecimal(self) -> bool:
         return any(x in self.text and b"0" + x in self.text for x in (b"x", b"X"))
 
-    def _rounds(self, column: Column) -> bool:
-        """Whether a float may stand for a number too large or too small for it."""
-        if column.values.dtype.kind != "f":
-            return False
-        size = np.abs(column.values)
-        if np.fmax.reduce(size) >= WHOLE_FLOATS_END:
-            return True
-        if not np.fmin.reduce(size) < SMALLEST_FULL_FLOAT:
-            return False
-        # Most zeros are written as such. Others have a three-digit exponent, or very many digits.
-        text = np.frombuffer(self.text, np.uint8)
-        signs = np.flatnonzero(text[:-3] == ord("-"))
-        signs = signs[(text[signs - 1] | 0x20) == ord("e")]
-        digits = [text[signs + step] - np.uint8(ord("0")) < 10 for step in (1, 2, 3)]
-        return bool(np.all(digits, axis=0).any()) or b"0" * 200 in self.text
-
     def _empty_lines(self, rows: NDArray[np.intp], n_rows: int) -> NDArray[np.intp] | None:
         """Those of `rows` that are empty in every column; None if rows are not lines."""
         ends = np.flatnonzero(np.frombuffer(self.text, np.uint8) == ord("\n"))
@@ -166,7 +157,3 @@ def _without_values(columns: Sequence[Column | Coded]) -> NDArray[np.intp]:
             return np.empty(0, np.intp)
         bare &= absent
     return np.flatnonzero(bare)
-
-
-def _count(text: bytes, character: str) -> int:
-    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord(character)))

@@ -6,7 +6,6 @@ import contextlib
 import json
 from collections.abc import Generator, Iterable, Sequence
 from decimal import Decimal
-from functools import partial
 from typing import Any
 
 from rocline.errors import InputError
@@ -15,7 +14,8 @@ from rocline.io.exact import SMALLEST_FULL_FLOAT, WHOLE_FLOATS_END, exceeds_floa
 from rocline.io.grid import SAMPLE_ROWS, Block, Grid, Numbering, Row, Wanted
 from rocline.io.limits import LARGEST_JSON_ARRAY, megabytes
 
-_Records = tuple[list[int], list[dict[str, Any]], float]
+_Record = dict[str, Any]
+_ARROW_PAYS_FROM = 20_000  # lines
 _ONE_A_LINE = 'Write one object on each line, such as {"label": 1, "score": 0.8}.'
 
 
@@ -36,51 +36,102 @@ class Records(Grid):
         self._content = content
         self._array = _array(content) if is_array else None
         self.numbering = Numbering("record" if is_array else "line")
-        with contextlib.closing(self._batches()) as batches:
-            numbers, records, done = next((batch for batch in batches if batch[0]), ([], [], 1.0))
+        numbers, records, done = self._beginning()
         self._first = list(zip(numbers[:SAMPLE_ROWS], records, strict=False))
         self._names_are_all = done == 1
-        self._set_names(dict.fromkeys(key for record in records for key in record))
+        self._set_names(_keys(records))
         self.estimated_rows = round(len(records) / done)
 
     def find_late_names(self) -> bool:
-        names, n_known = dict.fromkeys(self.names), len(self.names)
-        if not self._names_are_all:
-            for _, records, _ in self._batches():
-                names |= dict.fromkeys(key for record in records for key in record)
-            self._set_names(names)
-            self._names_are_all = True
-        return len(names) > n_known
+        if self._names_are_all:
+            return False
+        from rocline.io.formats.json_arrow import read_names
 
-    def _set_names(self, names: Iterable[str]) -> None:
-        self.names = list(names)
-        self.sample = [Row(n, list(map(record.get, self.names))) for n, record in self._first]
+        names, n_known, n_lines = dict.fromkeys(self.names), len(self.names), 0
+        for piece, _ in self._content.pieces():
+            found = read_names(piece) or (piece.count(b"\n"), _keys(_lines(piece, n_lines)[1]))
+            n_lines += found[0]
+            names |= dict.fromkeys(found[1])
+        self._set_names(names)
+        self._names_are_all = True
+        return len(names) > n_known
 
     def blocks(self, wanted: Sequence[Wanted], size: int) -> Generator[Block, None, None]:
         names = [self.names[column.place] for column in wanted]
-        with contextlib.closing(self._batches()) as batches:
-            for numbers, records, done in batches:
-                columns = [[record.get(name) for record in records] for name in names]
-                yield Block(numbers, columns, partial(self._whole_rows, records), done, done == 1)
-
-    def _whole_rows(self, records: Sequence[Any], indices: Sequence[int]) -> list[Sequence[Any]]:
-        return [list(map(records[index].get, self.names)) for index in indices]
-
-    def _batches(self) -> Generator[_Records, None, None]:
         if self._array is not None:
-            yield list(range(1, len(self._array) + 1)), self._array, 1.0
+            yield self._block(range(1, len(self._array) + 1), self._array, names, 1)
             return
-        lines_before = 0
+        n_lines = 0
+        types: dict[str, set[type]] = {}
         with contextlib.closing(self._content.pieces()) as pieces:
             for piece, done in pieces:
-                lines = decoded(piece, lines_before).split("\n")[:-1]
-                texts = {
-                    number: line
-                    for number, line in enumerate(map(str.strip, lines), lines_before + 1)
-                    if line and not line.startswith(("```", "//"))
-                }
-                lines_before += len(lines)
-                yield list(texts), _records(texts), done
+                if types and (block := self._quick_block(piece, n_lines, types, done)):
+                    n_lines += len(block.rows)
+                    yield block
+                    continue
+                numbers, records = _lines(piece, n_lines)
+                n_lines += piece.count(b"\n")
+                if records and self.estimated_rows > _ARROW_PAYS_FROM:
+                    types = {name: {type(each.get(name)) for each in records} for name in names}
+                yield self._block(numbers, records, names, done)
+
+    def _beginning(self) -> tuple[Sequence[int], list[_Record], float]:
+        if self._array is not None:
+            return range(1, len(self._array) + 1), self._array, 1
+        n_lines = 0
+        with contextlib.closing(self._content.pieces()) as pieces:
+            for piece, done in pieces:
+                numbers, records = _lines(piece, n_lines)
+                if records:
+                    return numbers, records, done
+                n_lines += piece.count(b"\n")
+        return [], [], 1
+
+    def _set_names(self, names: Iterable[str]) -> None:
+        self.names = list(names)
+        self.sample = [Row(number, self._cells(record)) for number, record in self._first]
+
+    def _cells(self, record: _Record) -> list[Any]:
+        return list(map(record.get, self.names))
+
+    def _block(
+        self, numbers: Sequence[int], records: list[_Record], names: list[str], done: float
+    ) -> Block:
+        columns = [[record.get(name) for record in records] for name in names]
+        return Block(
+            numbers, columns, lambda at: [self._cells(records[i]) for i in at], done, done == 1
+        )
+
+    def _quick_block(
+        self, piece: bytes, n_lines: int, types: dict[str, set[type]], done: float
+    ) -> Block | None:
+        from rocline.io.formats.json_arrow import read_lines
+
+        def whole_rows(indices: Sequence[int]) -> list[Sequence[Any]]:
+            lines = piece.split(b"\n")
+            return [
+                self._cells(_record(lines[i].decode().strip(), n_lines + i + 1)) for i in indices
+            ]
+
+        if (found := read_lines(piece, types)) is None:
+            return None
+        rows = range(n_lines + 1, n_lines + found[0] + 1)
+        return Block(rows, found[1], whole_rows, done, done == 1)
+
+
+def _keys(records: Iterable[_Record]) -> list[str]:
+    return list(dict.fromkeys(key for record in records for key in record))
+
+
+def _lines(piece: bytes, lines_before: int) -> tuple[list[int], list[_Record]]:
+    """The numbers of the lines that hold records, and those records."""
+    lines = decoded(piece, lines_before).split("\n")[:-1]
+    texts = {
+        number: line
+        for number, line in enumerate(map(str.strip, lines), lines_before + 1)
+        if line and not line.startswith(("```", "//"))
+    }
+    return list(texts), _records(texts)
 
 
 def _records(lines: dict[int, str]) -> list[dict[str, Any]]:
