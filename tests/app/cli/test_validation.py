@@ -65,7 +65,7 @@ def test_the_frozen_formula_is_judged_on_the_second_table(shell, tables):
     assert "combined_calibration" not in found
 
 
-@pytest.mark.parametrize("second", [{}, {"apply_to": "second.csv"}])
+@pytest.mark.parametrize("second", [{}, {"apply_to": "second.csv", "published": True}])
 def test_every_figure_and_table_can_be_made(tables, second):
     asked = {"combine": True, "base": "risk", "calibration": True, "decision_curve": True}
     study = rocline.analyze("first.csv", label="died", scores="crp", **asked, **second)

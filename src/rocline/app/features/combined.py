@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -11,8 +12,9 @@ from rocline.analyses.comparison import Comparison, compare
 from rocline.analyses.curve.presenting import point_section
 from rocline.app.feature import Feature, Figure, Headline, if_defined, plain_figure
 from rocline.app.features.applied import Applied
-from rocline.app.features.comparison import comparison_methods
-from rocline.app.features.cutoffs import Cutoff
+from rocline.app.features.comparison import comparison_methods, measures
+from rocline.app.features.curves import resampling
+from rocline.app.features.cutoffs import Cutoff, find_cutoff
 from rocline.errors import InputError, option
 from rocline.inference.estimate import Estimate, limits
 from rocline.measures.outcomes import risk_of
@@ -166,19 +168,16 @@ class Combined(Feature):
             there.labels,
             scores | self._columns_there,
             reference=self.name,
-            level=request.level,
             pos_label=there.pos_label,
             direction={name: request.direction_of(name) for name in request.scores},
             order=self.study.data.orders,
             **there.row_options,
+            **next(measures(replace(request, alternative="two-sided"))),
         )
+        method: Any = resampling(request) or {"method": request.formula}
         for name, curve in self.comparison.curves.items():
-            self.intervals[name] = if_defined(
-                partial(curve.auc_interval, request.level), self.notes
-            )
-        curve = self.comparison.curves[self.name]
-        point = curve.at(self.cutoff.point.threshold, prevalence=request.prevalence)
-        self.cutoff_there = Cutoff(
-            point, if_defined(lambda: point.intervals(request.level), self.notes)
-        )
+            interval = partial(curve.auc_interval, request.level, **method)
+            self.intervals[name] = if_defined(interval, self.notes)
+        frozen = replace(request, thresholds=(self.cutoff.point.threshold,), guarantee=None)
+        self.cutoff_there = find_cutoff(self.comparison.curves[self.name], frozen)
         self.notes += (f"Frozen formula: {note}" for note in self.comparison.notes)
