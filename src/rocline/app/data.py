@@ -27,7 +27,17 @@ from rocline.io.source import Cells, Progress
 from rocline.phrasing import counted, listed
 
 # A gap in one of these columns does not take its row out of every curve.
-_OWN_ROWS = ("scores", "lower", "base", "by", "fold", "calibration_by", "covariates", "strata")
+_OWN_ROWS = (
+    "scores",
+    "indicators",
+    "lower",
+    "base",
+    "by",
+    "fold",
+    "calibration_by",
+    "covariates",
+    "strata",
+)
 
 
 @dataclass(frozen=True, eq=False)

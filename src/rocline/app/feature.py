@@ -71,6 +71,7 @@ class Feature:
     # Later features take the lead from earlier ones, where no kind of figure or table is named.
     leading_figure: str | None = None
     leading_table: str | None = None
+    passed = True  # whether the data meet what the user requires of them
 
     def __init__(self, study: Study) -> None:
         self.study, self.request = study, study.request
@@ -172,7 +173,7 @@ def plain_figure(kind: str, caption: str, plot: Callable[[], Axes], wide: bool =
     """A figure that a result draws by itself, and that has no axis of false positive rates."""
 
     def draw(look: Outputs) -> Axes:
-        look.refuse(["log_fpr"], f"to a figure of {kind}")
+        look.refuse(["log_fpr", "log_tpr"], f"to a figure of {kind}")
         return plot()
 
     return Figure(kind, caption, draw, wide=wide)

@@ -329,6 +329,14 @@ class Request(Declared):
         "Reader that is a model", "The reader that is really a stand-alone model.",
         metavar="NAME", shapes={"readers"})
 
+    _gate: None = heading("Pass or fail")
+    min_auc: float | None = rate(
+        "Least AUC", "Fail, with exit status 3, if an AUC is under this.",
+        metavar="AUC", shapes=TWO_CLASSES | CLASSES, in_pieces=True, on_page=False)
+    gate: bool = switch(
+        "Gate", "Fail unless each score is shown to beat --reference, or to be within --margin.",
+        needs=("reference",), in_pieces=True, on_page=False)
+
     _classes: None = heading("Several classes")
     multiclass: bool = switch(
         "Each class in turn", "There is a score column for each class, named after it.",
@@ -416,6 +424,8 @@ class Outputs(Declared):
         "Kind of figure", f"The figure: {', '.join(FIGURE_KINDS)}.", FIGURE_KINDS, needs=("plot",))
     log_fpr: bool = switch(
         "Log axis", "Draw the false positive rate on a log axis.", needs=("plot",))
+    log_tpr: bool = switch(
+        "Log sensitivity", "Draw the true positive rate on a log axis.", needs=("plot",))
     title: str | None = words("Title", "The figure's title.", metavar="TEXT", needs=("plot",))
     legend: tuple[str, ...] = words(
         "Names in the legend", "The name to show for a score or class. Repeatable.",

@@ -154,6 +154,14 @@ class Study(Tabular):
             entry |= feature.score_fields(name)
         return entry | {key: entry.get(key) for key in CURVE_KEYS}
 
+    @property
+    def passed(self) -> bool:
+        """Whether every requirement, such as `min_auc` or `gate`, is met."""
+        return all(feature.passed for feature in self.features)
+
+    def _scalar_fields(self) -> Mapping[str, Any]:
+        return self.table._scalar_fields()
+
     def facts(self) -> list[tuple[str, str]]:
         """What was analysed."""
         return [fact for feature in self.features for fact in feature.facts()]
@@ -223,7 +231,7 @@ class Study(Tabular):
         """The figure of the kind that is asked for, or else the one that suits the analysis."""
         self.require_named(look)
         leading = ["roc", *filter(None, (each.leading_figure for each in self.features))][-1]
-        kind = look.kind or ("roc" if look.log_fpr else leading)
+        kind = look.kind or ("roc" if look.log_fpr or look.log_tpr else leading)
         found = [figure for figure in self.figures() if figure.kind == kind]
         if len(found) > 1:
             raise InputError(f"A figure of {kind} shows one score. Name one, or save the report.")

@@ -72,7 +72,7 @@ def to_column(data: Any, name: str) -> Column:
 def to_array(data: Any) -> NDArray[Any]:
     """An array or tensor of any shape as a NumPy array of the same values."""
     if is_instance(data, "torch", "Tensor"):
-        if data.itemsize < 4 and data.is_floating_point():
+        if data.element_size() < 4 and data.is_floating_point():
             # NumPy has no bfloat16 or float8; float32 holds each of their values.
             data = data.detach().float()
         data = data.numpy(force=True)

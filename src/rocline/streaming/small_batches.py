@@ -43,8 +43,9 @@ class SmallBatches:
         ):
             return False
         ones = np.equal(y_true, _ONES[types[0]]).tobytes()
-        # A NaN would be the minimum.
-        if int.from_bytes(ones).bit_count() != np.count_nonzero(y_true) or math.isnan(y_score.item(y_score.argmin())):
+        if int.from_bytes(ones).bit_count() != np.count_nonzero(y_true):
+            return False
+        if math.isnan(y_score.item(y_score.argmin())):  # a NaN would be the minimum
             return False
         self._ones += ones
         self._scores += y_score.tobytes()

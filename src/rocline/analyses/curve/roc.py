@@ -193,6 +193,7 @@ class Roc(Result, Uncertainty):
         label: str | None = None,
         points: OperatingPoint | Sequence[OperatingPoint] = (),
         log_fpr: bool = False,
+        log_tpr: bool = False,
         band: bool | float | Band = False,
         interval: bool | Estimate = False,
         prevalence: float | None = None,
@@ -200,7 +201,8 @@ class Roc(Result, Uncertainty):
     ) -> Axes:
         """Draw on `ax` or on a new figure, and return the axes. Draw again on them to overlay.
 
-        `kind` is "roc", "pr", "det", "gains" or "threshold". `points` are marked, and `style`
+        `kind` is "roc", "pr", "det", "gains" or "threshold". `log_fpr` and `log_tpr` make an axis
+        logarithmic. `points` are marked, and `style`
         goes to matplotlib's `plot`. `band` draws a confidence band: True for 95%, or a level.
         `interval` adds the AUC's interval to the legend: True, or a result of `auc_interval`.
         """
@@ -216,6 +218,7 @@ class Roc(Result, Uncertainty):
             label=label,
             points=marked,
             log_fpr=log_fpr,
+            log_tpr=log_tpr,
             prevalence=to_prevalence(prevalence),
             band=band if isinstance(band, Band) else None,
             interval=self.auc_interval() if interval is True else interval or None,

@@ -14,6 +14,7 @@ from rocline.app.options import Outputs, Request
 from rocline.errors import InputError
 
 _FLAGS = [*flags_of(Request), *under("Output", JSON), *flags_of(Outputs)]
+_GATE_FAILED = 3
 
 
 @click.command(cls=SectionedCommand, params=_FLAGS)
@@ -55,3 +56,5 @@ def analyze(file: str, as_json: bool, **options: Any) -> None:
     else:
         click.echo(repr(study))
     announce(saving.paths_of(outputs).values())
+    if not study.passed:
+        sys.exit(_GATE_FAILED)

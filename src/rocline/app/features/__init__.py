@@ -86,6 +86,7 @@ FEATURES = (
     Entry("gains.Gains", ("gains",), tables=("gains",)),
     Entry("folds.Folds", ("fold",), figures=("folds",), tables=("folds",)),
     Entry("groups.Groups", ("by",), figures=("groups",), tables=("groups",)),
+    Entry("gate.Gate", ("min_auc", "gate")),
 )
 
 FIGURE_KINDS = tuple(dict.fromkeys(kind for entry in FEATURES for kind in entry.figures))

@@ -105,6 +105,8 @@ class Account(Feature):
         if self.n_rows is None:
             return None
         scores = self.request.scores
+        if name in (indicators := self.request.indicators):
+            return self.study.data.n_left_out(name, scores[indicators.index(name)])
         shared = self.study.shape in CLASSES or name not in scores
         return self.study.data.n_left_out(*(scores if shared else [name]))
 

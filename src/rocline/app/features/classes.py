@@ -59,7 +59,7 @@ class Classes(Feature):
 
     def figures(self) -> Iterator[Figure]:
         caption = "Each class against the rest, with the averages."
-        yield plain_figure("classes", caption, self.result.plot, wide=len(self.result.labels) > 3)
+        yield plain_figure("classes", caption, self.result.plot)
 
     def tables(self) -> dict[str, Callable[[], Table]]:
         return {"classes": lambda: self.result.table}

@@ -139,7 +139,11 @@ class Curves(Feature):
         options: dict[str, Any] = {"label": label, "interval": interval or False}
         for feature in self.study.features:
             options |= feature.plot_options(name, kind)
-        options |= {"log_fpr": look.log_fpr, "prevalence": self.request.prevalence}
+        options |= {
+            "log_fpr": look.log_fpr,
+            "log_tpr": look.log_tpr,
+            "prevalence": self.request.prevalence,
+        }
         ax = self._curves[name].plot(ax, kind=kind, **options, **style)
         for feature in self.study.features:
             feature.overlay(ax, name, kind, look)

@@ -48,4 +48,5 @@ class Folds(PerScore[CrossValidation]):
 
     def methods(self) -> Iterator[Statement]:
         yield Statement("The AUC was averaged over the cross-validation folds, and also pooled.")
+        yield self.first.auc_interval().method.stated("The mean's interval comes from {}.")
         yield self.first.method.stated("Each fold's interval comes from {}.")

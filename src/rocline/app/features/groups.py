@@ -67,7 +67,11 @@ class Groups(PerScore[Grouped]):
             yield plain_figure("groups", caption, result.plot, wide=True)
 
     def overlay(self, ax: Axes, name: str, kind: Any, look: Outputs) -> None:
-        shared: Any = {"log_fpr": look.log_fpr, "prevalence": self.request.prevalence}
+        shared: Any = {
+            "log_fpr": look.log_fpr,
+            "log_tpr": look.log_tpr,
+            "prevalence": self.request.prevalence,
+        }
         for group, curve in self.pairs[name].curves.items() if len(self.pairs) == 1 else ():
             curve.plot(ax, kind=kind, label=group, points=curve.at(self._threshold(name)), **shared)
 
