@@ -116,7 +116,7 @@ def slides(page: Page, labels: np.ndarray, scores: np.ndarray) -> list[float]:
 
 def report(job: str, times: list[float], goal: float | None = None, of_slow: bool = False) -> None:
     """The goal is for the median or, with `of_slow`, for the 95th percentile."""
-    median, slow = statistics.median(times), np.quantile(times, 0.95)
+    median, slow = statistics.median(times), float(np.quantile(times, 0.95))
     verdict = (
         ""
         if goal is None

@@ -79,6 +79,19 @@ def test_typing_dragging_and_saving(firefox, address):
     assert b"AUC 0.625" in firefox.saved("roc.svg")
 
 
+def test_a_table_is_pasted_saved_and_undone(firefox, address):
+    firefox.open(address)
+    table = "Cutoff\tSe (%)\tSp (%)\n7\t60\t90\n3\t80\t60"
+    firefox.driver.execute_script("document.getElementById('tpr').value = arguments[0]", [table])
+    firefox["#tpr"].send_keys(Keys.CONTROL, "ac")
+    firefox.open(address)
+    firefox["#fpr"].send_keys(Keys.CONTROL, "v")
+    firefox.shows("#cutoff-where", "cutoff 7")
+    assert b"AUC,0.7800" in firefox.saved("points.csv")
+    firefox["#undo"].click()
+    firefox.shows("#points-headline", "0.8792")
+
+
 def test_a_link_survives_signing_in(firefox, start_server):
     with start_server(token=TOKEN) as address:
         firefox.open(f"{address}#format=1&name=A&fpr=80&tpr=80&reads=specificity+percent&active=0")
