@@ -54,12 +54,14 @@ PANELS = [
     Panel(2, 200, 200, skill=0.4),
     Panel(3, 25, 25),
     Panel(3, 100, 100, skill=0.4),
+    Panel(3, 100, 100, shift=2.7, skill=0.4),
     Panel(4, 100, 100, skill=0.4),
     Panel(5, 10, 90),
     Panel(5, 25, 25, shift=2.7),
     Panel(5, 100, 100, shift=2.7, skill=0.4),
     Panel(5, 40, 60, rated=True),
-    Panel(10, 10, 90),
+    Panel(8, 5, 60),
+    Panel(10, 20, 80),
     Panel(10, 50, 50),
 ]
 

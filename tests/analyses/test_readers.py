@@ -52,6 +52,16 @@ def test_the_test_equals_its_formula(modalities, readers):
     assert [curve.auc for curve in found.mean_curves.values()] == pytest.approx(found.auc.mean(1))
 
 
+def test_few_cases_lower_the_degrees_of_freedom():
+    rows = LONG[LONG.case < "C25"]
+    default, published = study(rows), study(rows, published=True)
+    share = (5 / published.df) ** 0.5
+    assert 1 / default.df == pytest.approx(
+        1 / published.df + (1 - share) ** 2 / (default.n_pos - 1)
+    )
+    assert not default.method.published
+
+
 def test_van_dyke():
     data = pd.read_csv(reference("vandyke1993.csv"))
     known = json.loads(reference("vandyke1993.json").read_text())
@@ -145,6 +155,7 @@ def test_a_gap_in_a_readers_column_is_refused_even_where_rows_may_be_dropped():
 def test_one_modality_has_a_mean_but_no_test():
     found = rocline.readers(CASES.cancer, WIDE["aided"])
     assert (found.p_value, found.pairs) == (None, ())
+    assert (rocline.readers(CASES.cancer, WIDE["aided"].to_numpy()).auc == found.auc).all()
     assert found.means["Readers"].low == pytest.approx(study().means["aided"].low)
     assert "no difference to test" in repr(found)
 

@@ -13,7 +13,6 @@ from rocline.analyses.curve.roc import Roc
 from rocline.errors import InputError, option
 from rocline.inference import formulas, literature
 from rocline.inference.covariates import LinearModel, over_strata
-from rocline.inference.design import require_cases
 from rocline.inference.estimate import Estimate, limits, to_level
 from rocline.inference.formulas import Formula, published_method, wilson_method
 from rocline.inference.resampling import Rng, refuse_unused, to_replicates
@@ -105,8 +104,10 @@ class AdjustedRoc(Roc):
     def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
         """Draw the pooled curve and the adjusted one. Options are those of `Roc.plot`."""
         roc = options.get("kind", "roc") == "roc"
-        ax = self.pooled.plot(ax, label="Pooled", interval=roc and self._pooled_interval, **options)
-        return super().plot(ax, label="Adjusted", interval=roc, **options)
+        label, shown = options.pop("label", None), options.pop("interval", roc)
+        pooled, own = (f"{label}, {n}" if label else n.capitalize() for n in ("pooled", "adjusted"))
+        ax = self.pooled.plot(ax, label=pooled, interval=shown and self._pooled_interval, **options)
+        return super().plot(ax, label=own, interval=shown, **options)
 
     def summary(self) -> dict[str, Any]:
         """`to_dict()` without the arrays of points."""
@@ -179,7 +180,8 @@ def adjusted(
     sample, given = to_covariates(y_true, score, covariates, options)
     pooled = from_sample(sample)
     n_pos = int(np.count_nonzero(sample.positive))
-    require_cases((n_pos, len(sample.positive) - n_pos))
+    if min(n_pos, len(sample.positive) - n_pos) < 2:
+        raise InputError("An adjusted curve takes at least two rows of each class.")
     model = model or ("strata" if given.are_categories else "linear")
     if model == "strata":
         refuse_unused(replicates, rng)

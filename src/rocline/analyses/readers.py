@@ -18,7 +18,7 @@ from rocline.inference import reader_model
 from rocline.inference.contrasts import Hypothesis, Pair, contrast, to_hypothesis, with_holm
 from rocline.inference.estimate import Estimate, limits
 from rocline.inference.p_values import Alternative
-from rocline.inference.reader_model import LEAST_FOR_HILLIS, Floats, FTest, ReaderModel
+from rocline.inference.reader_model import Floats, FTest, ReaderModel
 from rocline.inputs.readings import Key, ReaderOptions, Readings, to_readings
 from rocline.measures.averaging import rises
 from rocline.methods import Method, Statement
@@ -208,7 +208,7 @@ def readers(
         alternative: "greater" tests superiority or, with a margin, non-inferiority.
         level: The confidence level.
         published: Give the numbers of R's MRMCaov, whose intervals are symmetric and whose test
-            rejects too often with two or three readers.
+            rejects too often with two or three readers, or few cases.
         **options: Those of `roc`, apart from weights and frequencies.
 
     Returns:
@@ -235,10 +235,10 @@ def readers(
         )
     keys = [(each, own) for each in given.modalities for own in given.readers]
     samples = [*(given.samples[key] for key in keys), *given.models.values()]
-    fitted, tables, design = reader_model.fit(samples, n_modalities, n_readers, published)
+    fitted, tables = reader_model.fit(samples, n_modalities, n_readers, published)
     curves = [Roc(counts, samples[0].classes) for counts in tables]
 
-    method = fitted.method(design)
+    method, design = fitted.method, fitted.design
     names, pairs = [*given.modalities, *given.models], []
     for i, j in _places(given, hypothesis):
         pooled = published and i < n_modalities
@@ -251,8 +251,7 @@ def readers(
     tested = list(range(n_modalities)) if n_modalities > 1 or len(names) != 2 else [0, 1]
     test = fitted.of(tested).test() if len(tested) > 1 else FTest(None, None, None, None)
     means = {
-        name: fitted.mean(place, design, hypothesis.level)
-        for place, name in enumerate(given.modalities)
+        name: fitted.mean(place, hypothesis.level) for place, name in enumerate(given.modalities)
     }
     return ReaderStudy(
         modalities=tuple(given.modalities),
@@ -296,10 +295,10 @@ def _notes(given: Readings, fitted: ReaderModel, pairs: Sequence[Pair]) -> Itera
     yield from (note for pair in pairs for note in pair.notes)
     if not pairs:
         yield "With one modality and no model, there is no difference to test."
-    if not fitted.published and len(given.readers) <= LEAST_FOR_HILLIS:
+    if fitted.is_guarded:
         yield (
-            f"With {len(given.readers)} readers, Hillis's degrees of freedom reject too often, so "
-            "fewer are used. The published method is available as an option."
+            "With so few readers or cases, Hillis's degrees of freedom reject too often, so fewer "
+            "are used. The published method is available as an option."
         )
     worst = fitted.auc[: len(given.modalities)].min(axis=0)
     if names := [given.readers[place] for place in np.flatnonzero(worst < 0.5)]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rocline.errors import InputError
 from rocline.inference import formulas
 from rocline.inference.bounds import effective_size, wilson_limit
 from rocline.inference.design import Design, to_design
@@ -25,7 +26,9 @@ from rocline.ranking.tally import tally
 Floats = NDArray[np.float64]
 
 # With fewer degrees of freedom between readers, Hillis's 5% test errs up to 13% of the time.
-LEAST_FOR_HILLIS = 3
+_FEW_DF = 3
+# His test takes the covariances as known, which they are not with fewer cases in a class.
+_FEW_CASES = 20
 # Beyond this, Student's t is the normal distribution to every digit shown.
 _MOST_DF = 1e9
 _PAPERS = (
@@ -58,47 +61,56 @@ class ReaderModel(NamedTuple):
 
     auc: Floats
     covariance: Floats
-    published: bool  # whether to use Hillis's degrees of freedom with however few readers
+    n_modalities: int  # any later rows are stand-alone models
+    design: Design
+    published: bool  # whether to use Hillis's degrees of freedom however small the study
+
+    @property
+    def is_guarded(self) -> bool:
+        """Whether a difference has fewer degrees of freedom than Hillis's."""
+        few = self.auc.shape[1] <= _FEW_DF or min(self.design.units) < _FEW_CASES
+        return few and not self.published
 
     def of(self, modalities: list[int]) -> ReaderModel:
         """The model of some of the modalities."""
         covariance = self.covariance[modalities][:, :, modalities]
-        return self._replace(auc=self.auc[modalities], covariance=covariance)
+        human = sum(place < self.n_modalities for place in modalities)
+        return self._replace(auc=self.auc[modalities], covariance=covariance, n_modalities=human)
 
-    def mean(self, modality: int, design: Design, level: float) -> Estimate:
+    def mean(self, modality: int, level: float) -> Estimate:
         """One modality's mean AUC, with an interval from its own ratings alone."""
         from scipy import special
 
         auc, shared = self.auc[modality], self._between_readers()[modality, modality]
-        variance, df = self._error(float(auc.var(ddof=1)), len(auc) - 1, shared)
+        variance, df = self.of([modality])._error(float(auc.var(ddof=1)), len(auc) - 1, shared)
         value, se = float(auc.mean()), math.sqrt(variance)
         t = special.stdtrit(df, (1 - level) / 2) * np.array([1, -1])
-        method = self.method(design)
+        method = self.method
         if self.published:
             ends = (value + t * se).clip(0, 1)
         else:
-            ends = wilson_limit(value, effective_size(value, variance, min(design.units)), t)
+            ends = wilson_limit(value, effective_size(value, variance, min(self.design.units)), t)
             own = f"the variance of that modality's mean in {method.wording} for Student's t"
             variance_method = Method(f"the {method} variance", own, *method.references)
             method = formulas.wilson_method(variance_method)
         return Estimate(value, ends.item(0), ends.item(1), se, level, method)
 
-    def method(self, design: Design) -> Method:
+    @property
+    def method(self) -> Method:
         """The description of the variances and their degrees of freedom."""
-        cases = formulas.variance_method(clustered=design.clustered_rows is not None)
+        cases = formulas.variance_method(clustered=self.design.clustered_rows is not None)
         wording = (
             "the analysis of variance of Obuchowski and Rockette (1995) for random readers and "
             f"cases, with covariances as for {cases.wording}, "
             "and Hillis's (2007) degrees of freedom"
         )
-        guarded = not self.published and self.auc.shape[1] <= LEAST_FOR_HILLIS
-        wording += guarded * (
-            " f/w^2, where f is those between readers and w their share of the variance, but "
-            "lowered to f/w^(f/2) for f below 3"
+        wording += self.is_guarded * (
+            " (f/w^2, for f between readers and their share w of the variance; lowered for f below "
+            "3 to f/w^(f/2), or f/w^(f/4) against a model; and with (1 - w)^2/(k - 1) added to "
+            "their reciprocal for a class of k below 20 cases)"
         )
-        return Method(
-            "Obuchowski-Rockette", wording, *_PAPERS, *cases.references, published=not guarded
-        )
+        cited = (*_PAPERS, *cases.references)
+        return Method("Obuchowski-Rockette", wording, *cited, published=not self.is_guarded)
 
     def contrast_error(self) -> Error:
         """Of a modality's mean AUC as it bears on differences, whose variance is twice this."""
@@ -132,24 +144,30 @@ class ReaderModel(NamedTuple):
     def _error(self, mean_square: float, df: int, shared: float) -> Error:
         of_readers = above_rounding(mean_square) / self.auc.shape[1]
         variance = of_readers + above_rounding(float(shared))
-        if not of_readers:
-            return Error(variance, _MOST_DF)
-        power = 2 if self.published or df >= LEAST_FOR_HILLIS else df / 2
-        return Error(variance, min(df * (variance / of_readers) ** power, _MOST_DF))
+        share, power, doubt = of_readers / (variance or 1), 2.0, 0.0
+        if not self.published and df < _FEW_DF:
+            # Against a model, the readers' whole spread counts, and it is skewed near an AUC of 1.
+            power = df / (2 if self.n_modalities == len(self.auc) else 4)
+        if not self.published and (cases := min(self.design.units)) < _FEW_CASES:
+            doubt = (1 - share) ** 2 / max(cases - 1, 1)
+        return Error(variance, 1 / max(share**power / df + doubt, 1 / _MOST_DF))
 
 
 def fit(
     samples: Sequence[Sample], modalities: int, readers: int, published: bool
-) -> tuple[ReaderModel, list[Counts], Design]:
+) -> tuple[ReaderModel, list[Counts]]:
     """The model of each modality's readers and then of any stand-alone models, with their tables.
 
     A stand-alone model becomes a modality in which every reader gives its scores.
     """
     tables = [tally(sample, keep_rows=True) for sample in samples]
+    if min(tables[0].total_pos, tables[0].total_neg) < 2:
+        raise InputError("A reader study takes at least two cases of each class.")
     design = to_design(tables[0])
     auc = np.array([areas.auc(counts) for counts in tables])
     influences = list(map(row_influence, tables, auc.tolist()))
     covariances = covariance(influences, samples[0].positive, None, samples[0].cluster)
     human = modalities * readers
     places = np.r_[:human, np.arange(human, len(samples)).repeat(readers)].reshape(-1, readers)
-    return ReaderModel(auc[places], covariances[places][..., places], published), tables, design
+    covariances = covariances[places][..., places]
+    return ReaderModel(auc[places], covariances, modalities, design, published), tables

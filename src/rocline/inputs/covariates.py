@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rocline.errors import InputError
+from rocline.errors import InputError, refuse_unknown
 from rocline.inputs.column import Column
 from rocline.inputs.groups import distinct, key_columns, to_groups
 from rocline.inputs.outcomes import OtherLabels, to_label_choice
@@ -90,6 +90,7 @@ def to_covariates(
     y_true: Any, score: Any, covariates: Any, options: CovariateOptions
 ) -> tuple[Sample, Covariates]:
     """Check the labels, scores and covariates together."""
+    refuse_unknown(options, CovariateOptions.__optional_keys__)
     named = key_columns(covariates, "covariates")
     titles = {f"covariate {name!r}": data for name, data in named.items()}
     labels: dict[str, Any] = dict(options)

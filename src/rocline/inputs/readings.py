@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rocline.errors import InputError, option
+from rocline.errors import InputError, option, refuse_unknown
 from rocline.inputs.column import Column
 from rocline.inputs.containers import require_same_row_order, to_column
 from rocline.inputs.groups import distinct
@@ -51,6 +51,7 @@ def to_readings(
     y_true: Any, score: Any, factors: Mapping[str, Any], model: Any, options: ReaderOptions
 ) -> Readings:
     """`factors` holds the columns "reader", "case" and "modality", or None for each one lacking."""
+    refuse_unknown(options, ReaderOptions.__optional_keys__)
     factors = {name: data for name, data in factors.items() if data is not None}
     ratings = _rating_columns(score, factors)
     named = model if isinstance(model, str | int) else None
@@ -210,6 +211,8 @@ def _rating_columns(score: Any, factors: Mapping[str, Any]) -> dict[Key, Any]:
     """Each column of ratings, by the modality and reader that its name gives, if it does."""
     if "case" not in factors and factors:
         raise InputError(f"Say which case each row rates, with {option('case')}.")
+    if isinstance(score, np.ndarray) and score.ndim == 2:
+        score = dict(enumerate(score.T, 1))
     columns = named_columns(score, "score")
     if columns is None or (len(columns) == 1 and "reader" in factors):
         if "reader" not in factors:
