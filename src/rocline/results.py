@@ -175,13 +175,14 @@ class Table(Result):
         first, *others = self.columns
         if self[first].dtype.kind == "f" and first not in ("group", "fold"):
             return {}
-        naming = [first, *itertools.takewhile(lambda name: self[name].dtype.kind in "OUM", others)]
+        texts = itertools.takewhile(lambda name: self[name].dtype.kind in "OUM", others)
+        naming = [first, *(name for name in texts if name != "direction")]
         rows: dict[str, Any] = {}
         for row in range(len(self)):
             cells = rows
             for name in naming:
                 cells = cells.setdefault(str(self[name][row]), {})
-            cells |= {name: self[name][row] for name in self.columns[len(naming) :]}
+            cells |= {name: self[name][row] for name in others if name not in naming}
         return rows
 
     def to_pandas(self) -> Any:

@@ -19,8 +19,9 @@ LEDELL = (
     "LeDell E, Petersen M, van der Laan M (2015). Computationally efficient confidence intervals "
     "for cross-validated area under the ROC curve estimates. Electron J Stat 9:1583-1607."
 )
-# This many standard errors from 0.5, half of the allowance is left. Chosen by simulation.
-_HALF_STABLE = 5
+# Chosen by simulation.
+_MOST_ALLOWANCE = 1.5  # above 1, since the error then has long tails too
+_HALF_STABLE = 5  # this many standard errors from 0.5, half of the allowance is left
 
 
 def mean_interval(
@@ -50,7 +51,7 @@ def mean_interval(
         # Each row also trains the other folds' models. Where those have learnt little, that moves
         # their AUCs as much as the row moves its own fold's, and so doubles the variance.
         z_squared = (value - 0.5) ** 2 * 12 / (1 / size_pos + 1 / size_neg)
-        allowance = 1 + 1 / (1 + z_squared / _HALF_STABLE**2)
+        allowance = 1 + _MOST_ALLOWANCE / (1 + z_squared / _HALF_STABLE**2)
         variance, formula = float(each.sum() * share**2 / n_repeats * allowance), "wilson"
     spread = Spread(value, above_rounding(variance), size_pos, size_neg)
     return formula_estimate(formula, spread, level, _method(formula, n_repeats > 1))
@@ -63,7 +64,7 @@ def _method(formula: Formula, repeated: bool) -> Method:
         variance = Method(
             "LeDell's variance, widened for shared training rows",
             "the sum of the K folds' DeLong variances over K squared, after LeDell et al. (2015)"
-            f"{averaged}, times 1 + 1/(1 + z squared/{_HALF_STABLE**2}), where z is the "
+            f"{averaged}, times 1 + {_MOST_ALLOWANCE}/(1 + z squared/{_HALF_STABLE**2}), where z is the "
             "Mann-Whitney deviate of A for all cases together",
             LEDELL,
             DELONG,

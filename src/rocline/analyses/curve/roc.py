@@ -202,8 +202,8 @@ class Roc(Result, Uncertainty):
         """Draw on `ax` or on a new figure, and return the axes. Draw again on them to overlay.
 
         `kind` is "roc", "pr", "det", "gains" or "threshold". `log_fpr` and `log_tpr` make an axis
-        logarithmic. `points` are marked, and `style`
-        goes to matplotlib's `plot`. `band` draws a confidence band: True for 95%, or a level.
+        logarithmic. `points` are marked, and `style` goes to matplotlib's `plot`.
+        `band` draws a confidence band: True for 95%, or a level.
         `interval` adds the AUC's interval to the legend: True, or a result of `auc_interval`.
         """
         from rocline.plotting.curves import draw_curve
