@@ -100,3 +100,43 @@ def test_many_curves_on_few_cases_raise_few_false_alarms():
         results.append(rocline.compare(labels, dict(enumerate(markers))))
     assert np.mean([result.p_value < 0.05 for result in results]) <= 0.08
     assert "Hotelling" in results[0].method.wording
+
+
+def two_markers(n_pos, n_neg, seed=6):
+    labels, markers = binormal(np.random.default_rng(seed), n_pos, n_neg, np.c_[[1.2, 0.8]], 2)
+    return labels, named(markers)
+
+
+@pytest.mark.parametrize("sizes", [(8, 200), (60, 90)])
+@pytest.mark.parametrize("paired", [True, False])
+def test_a_margin_at_the_lower_limit_has_half_the_level(sizes, paired):
+    labels, scores = two_markers(*sizes)
+    curves = {name: rocline.roc(labels, own) for name, own in scores.items()}
+    compare, data = (
+        (rocline.compare, (labels, scores)) if paired else (rocline.compare_unpaired, [curves])
+    )
+    (pair,) = compare(*data, reference="a").pairs
+    assert (pair.first, pair.method.published) == ("b", sizes[0] > 8)
+    result = compare(*data, reference="a", alternative="greater", margin=-pair.low)
+    assert result.p_value == pytest.approx(0.025, rel=1e-5)
+
+
+def test_the_guard_only_widens_a_paired_interval():
+    for seed in range(20):
+        data = two_markers(6, 100, seed)
+        guarded, classical = (rocline.compare(*data, method=m).pairs[0] for m in (None, "delong"))
+        assert guarded.low <= classical.low < classical.high <= guarded.high
+        assert guarded.p_value >= classical.p_value
+
+
+def test_five_positives_raise_few_false_alarms():
+    rng, found = np.random.default_rng(7), []
+    for _ in range(150):
+        labels, markers = binormal(rng, 5, 200, markers=4)
+        curves = {
+            "few": rocline.roc(labels, markers[0]),
+            "many": rocline.roc(*binormal(rng, 200, 200)),
+        }
+        results = rocline.compare(labels, named(markers)), rocline.compare_unpaired(curves)
+        found.append([result.p_value < 0.05 for result in results])
+    assert np.mean(found, axis=0).max() <= 0.07

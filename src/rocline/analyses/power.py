@@ -90,6 +90,7 @@ def power(
     spread: float | None = None,
     sensitivity: float | None = None,
     specificity: float | None = None,
+    null_rate: float | None = None,
     prevalence: float | None = None,
     method: Literal["binormal", "obuchowski", "buderer"] | None = None,
 ) -> StudyPlan | RatePlan:
@@ -111,8 +112,9 @@ def power(
         alternative: "two-sided", "greater" or "less".
         spread: The positives' standard deviation over the negatives', 1 by default.
         sensitivity: Plan for this true sensitivity, in place of an AUC: for a `width`, or for
-            the exact binomial test against `null`.
+            the exact binomial test against `null_rate`.
         specificity: Likewise, for a specificity.
+        null_rate: The sensitivity or specificity to test against.
         prevalence: With either of these, the share of positives, which gives the total to enrol.
         method: "obuchowski" gives pROC's numbers for one curve. "buderer" sizes the interval of a
             rate by the usual normal formula, in place of Wilson's interval.
@@ -136,16 +138,24 @@ def power(
     test: dict[str, Any] = {"alpha": alpha, "alternative": to_alternative(alternative)}
     model = {"versus": versus, "correlation": correlation, "unpaired": unpaired or None}
     if sensitivity is not None or specificity is not None:
-        refuse_with("a plan for a rate", **model, auc=auc, pilot=pilot, ratio=ratio, spread=spread)
+        refuse_with(
+            "a plan for a rate",
+            **model,
+            auc=auc,
+            null=null,
+            pilot=pilot,
+            ratio=ratio,
+            spread=spread,
+        )
         if specificity is None:
             refuse_with(option("sensitivity"), n_neg=n_neg)
             name, rate, size = "sensitivity", sensitivity, n_pos
         else:
             refuse_with(option("specificity"), sensitivity=sensitivity, n_pos=n_pos)
             name, rate, size = "specificity", specificity, n_neg
-        aims = {"null": null, "power": power, "width": width, "prevalence": prevalence}
+        aims = {"null": null_rate, "power": power, "width": width, "prevalence": prevalence}
         return rate_plan(name, rate, size, method, **aims, **test)
-    refuse_with("a plan for an AUC", prevalence=prevalence)
+    refuse_with("a plan for an AUC", null_rate=null_rate, prevalence=prevalence)
     if method not in (None, "binormal", "obuchowski"):
         raise InputError(f"The method {method!r} is unknown. Use 'binormal' or 'obuchowski'.")
     study: studies.StudyModel

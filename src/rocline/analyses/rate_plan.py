@@ -82,10 +82,10 @@ def rate_plan(
         raise InputError(f"A rate has no method {method!r}. Leave it out, or use 'buderer'.")
     if null is None:
         sided = None if alternative == "two-sided" else alternative
-        refuse_with(f"a plan without {option('null')}", power=power, alternative=sided)
+        refuse_with(f"a plan without {option('null_rate')}", power=power, alternative=sided)
     else:
-        refuse_with(option("null"), method=method)
-        null = to_rate(null, "null", ends=False)
+        refuse_with(option("null_rate"), method=method)
+        null = to_rate(null, "null_rate", ends=False)
 
     def width_at(cases: int) -> float:
         if method:
@@ -114,7 +114,7 @@ def rate_plan(
     else:
         raise InputError(
             f"Say what the study is to achieve: {option('width', '0.1')} for the interval, or "
-            f"{option('null', '0.8')} for a test."
+            f"{option('null_rate', '0.8')} for a test."
         )
     total = None
     if prevalence is not None:
@@ -158,7 +158,7 @@ def require_effect(truth: str, effect: float, alternative: Alternative) -> None:
     if {"two-sided": abs(effect), "greater": effect, "less": -effect}[alternative] < ROUNDING:
         raise InputError(
             f"At {truth} the null hypothesis is true, so no sample size gives power. "
-            f"Check {option('null')} and {option('alternative')}."
+            f"Check the value that is tested against, and {option('alternative')}."
         )
 
 

@@ -6,6 +6,7 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from rocline.app.declaring import TWO_CLASSES
 from rocline.app.options import CLASSES, NO_COLUMN, RULE_OPTIONS, SHAPES, OwnSetting, Request
 from rocline.errors import InputError, option
 from rocline.io.layout.cases import class_scores
@@ -47,7 +48,8 @@ def settle(source: Source, asked: Request) -> Settled:
         settled = _for_classes(source, request)
     else:
         settled = _for_study(source, request, selected[-1])
-    settled = settled._replace(request=_with_own_rules(source, settled.request, request.scores))
+    own = _with_own_rules(source, settled.request, request.scores, settled.shape)
+    settled = settled._replace(request=own)
     _refuse_misfits(settled.request, settled.shape)
     return settled
 
@@ -100,11 +102,14 @@ def _by_layout(source: Source, request: Request) -> Settled:
     return Settled(_with_layout(request, layout), shape, layout.notes)
 
 
-def _with_own_rules(source: Source, request: Request, typed_scores: tuple[str, ...]) -> Request:
+def _with_own_rules(
+    source: Source, request: Request, typed_scores: tuple[str, ...], shape: str
+) -> Request:
     """The request with each score's own settings under that score's true name."""
     own = [each._replace(score=source.find(each.score)) for each in request.own]
     shared, scores = request.thresholds, request.scores
-    if len(shared) > 1:
+    takes_zones = shape in TWO_CLASSES
+    if len(shared) > 1 and not (takes_zones and len(scores) == 1):
         # Bare thresholds follow the scores only if those were typed as one list.
         if typed_scores != scores or len(shared) != len(scores):
             raise _thresholds_by_name(scores)
@@ -113,9 +118,9 @@ def _with_own_rules(source: Source, request: Request, typed_scores: tuple[str, .
     for score, name, value in own:
         if score not in scores:
             raise InputError(f"{option(name)} names {score!r}, which is not among the scores.")
-        if name == "thresholds" and len(value) > 1:
+        if name == "thresholds" and len(value) > 1 and not takes_zones:
             raise InputError(f"{score!r} has {len(value)} thresholds. Give it one.")
-    has_shared = shared or not request.given().keys().isdisjoint(RULE_OPTIONS)
+    has_shared = shared or not request.given().keys().isdisjoint((*RULE_OPTIONS, "rule_out"))
     forgotten = [score for score in scores if all(each.score != score for each in own)]
     if forgotten and not has_shared and any(each.name == "thresholds" for each in own):
         raise _thresholds_by_name(forgotten)

@@ -185,9 +185,19 @@ class Request(Declared):
         "Cost of a false alarm", "The cost of a false alarm. Default: 1.", **_RULE)
     cost_fn: float | None = number("Cost of a miss", "The cost of a miss. Default: 1.", **_RULE)
     thresholds: tuple[str, ...] = words(
-        "Threshold", "A given threshold.", many=True, flag="threshold", metavar="X",
+        "Threshold", "A given threshold. Several for one score also give the zones between them.",
+        many=True, flag="threshold", metavar="X",
         shapes=WITH_CURVES - {"markers"} | {"survival"}, per_score=True,
         excludes=(*RULE_OPTIONS, "guarantee"))
+    prespecified: bool = switch(
+        "Pre-specified", "Declare that the thresholds were fixed before these data were seen.",
+        shapes=WITH_CURVES - {"markers"})
+    rule_out: float | None = rate(
+        "Sensitivity to rule out", "The least sensitivity of a rule-out cutoff.",
+        per_score=True, needs=("rule_in",), excludes=(*RULE_OPTIONS, "thresholds", "guarantee"))
+    rule_in: float | None = rate(
+        "Specificity to rule in", "The least specificity of a rule-in cutoff.",
+        per_score=True, needs=("rule_out",))
     guarantee: float | None = rate(
         "Guarantee", "Meet the minimum on new data, with this confidence.",
         aliases=("confidence",), shapes=WITH_CURVES, per_score=True, needs=_LIMITS,
@@ -227,6 +237,12 @@ class Request(Declared):
     margin: float | None = rate(
         "Margin", "How much worse than the reference still counts as no worse.",
         shapes=STUDIES | TWO_CLASSES)
+    at_specificity: float | None = rate(
+        "Compare at specificity", "Compare the scores' sensitivities at this specificity.")
+    at_sensitivity: float | None = rate(
+        "Compare at sensitivity", "Compare the scores' specificities at this sensitivity.")
+    venkatraman: bool = switch(
+        "Compare whole curves", "Venkatraman's test that the scores have the same whole curve.")
     unpaired: bool = switch(
         "Separate samples", "Compare scores, or --by groups, as separate samples of cases.")
     bootstrap: bool = switch(

@@ -154,11 +154,14 @@ class Roc(Result, Uncertainty):
         """
         return best_point(self._counts, to_criterion(rule, **options))
 
-    def at(self, threshold: Any, *, prevalence: float | None = None) -> OperatingPoint:
+    def at(
+        self, threshold: Any, *, prevalence: float | None = None, prespecified: bool = False
+    ) -> OperatingPoint:
         """The operating point of a given threshold."""
         if self._counts.scores is None:
             raise InputError("A curve from points has no thresholds. Use assess(fpr=, tpr=).")
-        return point_at(self._counts, threshold, to_prevalence(prevalence))
+        rule = "pre-specified threshold" if prespecified else "given threshold"
+        return point_at(self._counts, threshold, to_prevalence(prevalence), rule)
 
     def spelled(self, threshold: Any) -> str:
         """A threshold as short text: a long one is cut to what splits the cases the same way."""

@@ -64,11 +64,6 @@ def power(as_json: bool, **options: Any) -> None:
     from rocline.app.cli.outputs import print_json
     from rocline.app.document import FORMAT
 
-    of_rate = options["sensitivity"] is not None or options["specificity"] is not None
-    null_rate = options.pop("null_rate")
-    if (options["null"] if of_rate else null_rate) is not None:
-        raise click.UsageError("--null-rate goes with a rate, and --null-auc with an AUC.")
-    options["null"] = null_rate if of_rate else options["null"]
     plan = planning.power(**{name: value for name, value in options.items() if value is not None})
     if as_json:
         print_json({"format": FORMAT} | plan.to_dict())

@@ -48,6 +48,14 @@ FEATURES = (
     Entry("band.Bands", ("band",)),
     Entry("binormal.BinormalModels", ("binormal",)),
     Entry("cutoffs.Cutoffs", shapes=_CURVES),
+    Entry("zones.CutoffZones", shapes=("cases", "grades"), tables=("zones",)),
+    Entry(
+        "paired.PairedRates",
+        shapes=("cases", "grades"),
+        least_scores=2,
+        tables=("cutoff-comparisons",),
+    ),
+    Entry("paired.WholeCurves", ("venkatraman",), least_scores=2, tables=("curve-comparisons",)),
     Entry("manuscript.Manuscript", shapes=("cases", "grades"), tables=("manuscript",)),
     Entry("applied.Applied", ("apply_to", "apply_sheet")),
     Entry(

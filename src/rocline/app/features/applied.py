@@ -12,6 +12,7 @@ from rocline.app.feature import Feature, stacked
 from rocline.app.features import FEATURES
 from rocline.app.features.curves import Curves
 from rocline.app.features.cutoffs import Cutoffs
+from rocline.app.features.zones import CutoffZones
 from rocline.app.options import Outputs, OwnSetting, Request
 from rocline.app.study import Study
 from rocline.errors import InputError
@@ -87,11 +88,17 @@ class Applied(Feature):
             if each.per_score or each.name in extras or extras.intersection(each.needs)
         }
         points = {name: cutoff.point for name, cutoff in cutoffs.results.items()}
+        zones = getattr(self.study.feature(CutoffZones), "results", {})
+
+        def thresholds(name: str) -> tuple[Any, ...]:
+            others = zones[name].points if name in zones else ()
+            return tuple(dict.fromkeys(point.threshold for point in (points[name], *others)))
+
         return dataclasses.replace(
             request,
             **unset,
             unpaired=request.unpaired and not request.by,
             scores=tuple(points),
             lower=tuple(name for name in request.lower if name in points),
-            own=tuple(OwnSetting(n, "thresholds", (p.threshold,)) for n, p in points.items()),
+            own=tuple(OwnSetting(name, "thresholds", thresholds(name)) for name in points),
         )

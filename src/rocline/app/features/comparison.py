@@ -21,7 +21,7 @@ from rocline.sections import Section
 if TYPE_CHECKING:
     from rocline.app.study import Study
 
-_MOST_ANSWERS = 3
+MOST_ANSWERS = 3
 
 
 def measures(request: Request) -> Iterator[dict[str, Any]]:
@@ -126,7 +126,7 @@ class Comparisons(Feature):
 
     def answers(self) -> Iterator[str]:
         for result in self.results[:1]:
-            if result.reference is not None or len(result.pairs) <= _MOST_ANSWERS:
+            if result.reference is not None or len(result.pairs) <= MOST_ANSWERS:
                 yield from (answer(pair, result.measure) for pair in result.pairs)
 
     def figures(self) -> Iterator[Figure]:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from rocline.app.feature import Curve
 
 MOST_OVERLAID = 12
+_OF_PAIRS = ("reference", "margin", "at_specificity", "at_sensitivity", "venkatraman")
 SIDES = {"two-sided": "two-sided", "greater": "one-sided (above)", "less": "one-sided (below)"}
 _CAPTIONS = {
     "roc": "ROC curve. The dashed diagonal is chance.",
@@ -63,7 +64,7 @@ class Curves(Feature):
     def run(self) -> None:
         self._curves = self.study.curves
         if len(self.request.scores) < 2:
-            self.request.refuse(["reference", "margin"], "to a single score")
+            self.request.refuse(_OF_PAIRS, "to a single score")
         self.areas: dict[str, Areas] = {}
         for name, curve in self._curves.items():
             with self.study.naming(name):

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from decimal import Decimal
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from rocline.analyses.curve.presenting import POINT_METRICS, point_section
 from rocline.analyses.curve.roc import Roc
 from rocline.app.feature import Headline, PerScore, if_defined, interval_cells
 from rocline.app.options import RULE_OPTIONS, Request
+from rocline.errors import option
 from rocline.inference.estimate import Estimate, Estimates, limits
 from rocline.inference.validation import Validation
 from rocline.inputs.column import Column
@@ -61,6 +61,8 @@ class Cutoff(Result):
 
 def find_cutoff(curve: Curve, request: Request) -> Cutoff:
     """The cutoff of one curve, under the request as it holds for that score."""
+    if request.rule_out is not None:  # of the two cutoffs, this is the one that is described
+        request = replace(request, min_sensitivity=request.rule_out)
     point, level = _point(curve, request), request.level
     # The intervals of a weighted point need squared weights, which a scan does not keep.
     if (
@@ -73,7 +75,7 @@ def find_cutoff(curve: Curve, request: Request) -> Cutoff:
     intervals = if_defined(lambda: point.intervals(level), notes)
     is_chosen = not (request.thresholds or request.guarantee)
     if request.published:
-        intervals = intervals and _published(intervals, notes)
+        intervals = intervals and published_only(intervals, notes)
         notes += [_UNCORRECTED] * is_chosen
     elif isinstance(curve, Roc) and is_chosen:
         if request.bootstrap or curve.n_pos + curve.n_neg <= MOST_CASES_RESAMPLED:
@@ -83,7 +85,8 @@ def find_cutoff(curve: Curve, request: Request) -> Cutoff:
     return Cutoff(point, intervals, validation, at_limit, tuple(dict.fromkeys(notes)))
 
 
-def _published(intervals: Estimates, notes: list[str]) -> Estimates | None:
+def published_only(intervals: Estimates, notes: list[str]) -> Estimates | None:
+    """Those by published methods. The others are named in `notes`."""
     kept = {name: each for name, each in intervals.items() if each.method.published}
     if lost := [w for name, (w, _) in POINT_METRICS.items() if name in intervals.keys() - kept]:
         notes.append(f"No published method is at hand for intervals of {', '.join(lost)}.")
@@ -109,6 +112,11 @@ def typed_threshold(typed: Any, curve: Roc) -> Any:
 
 class Cutoffs(PerScore[Cutoff]):
     key = "cutoff"
+
+    def run(self) -> None:
+        if not any(self.study.request_for(name).thresholds for name in self.study.curves):
+            self.request.refuse(["prespecified"], f"without {option('thresholds')}")
+        super().run()
 
     def measure(self, name: str) -> Cutoff:
         return find_cutoff(self.study.curves[name], self.study.request_for(name))
@@ -150,7 +158,9 @@ class Cutoffs(PerScore[Cutoff]):
                 self.study.request_for(name),
                 f"chosen on these data ({cutoff.point.rule})",
             )
-            if request.thresholds:
+            if request.thresholds and request.prespecified:
+                how = "specified before these data were seen"
+            elif request.thresholds:
                 how = "entered by hand; any choice made on these data is uncorrected"
             elif request.guarantee:
                 how = f"the order statistic that keeps {cutoff.point.rule}"
@@ -225,10 +235,9 @@ def _point(curve: Curve, request: Request) -> OperatingPoint:
     assert isinstance(curve, Roc)
     if request.guarantee is None:
         threshold = typed_threshold(request.thresholds[0], curve)
-        return curve.at(threshold, prevalence=request.prevalence)
-    specificity = request.min_specificity
+        return curve.at(threshold, prevalence=request.prevalence, prespecified=request.prespecified)
     return curve.guaranteed_cutoff(
-        max_fpr=None if specificity is None else float(1 - Decimal(repr(specificity))),
+        min_specificity=request.min_specificity,
         min_sensitivity=request.min_sensitivity,
         confidence=request.guarantee,
         prevalence=request.prevalence,
