@@ -106,7 +106,7 @@ def rate_plan(
         widest = to_rate(width, "width", ends=False)
         size = fewest(lambda cases: width_at(cases) <= widest)
     elif null is not None:
-        require_effect(f"a {name} of {rate:g}", rate - null, alternative)
+        require_effect(f"a {name} of {rate:g}", rate - null, alternative, "null_rate")
         goal = to_power(power, alpha)
         size = fewest(lambda cases: power_at(cases) >= goal)
         while short := [n for n in range(size, size + _SAWTOOTH) if power_at(n) < goal]:
@@ -153,12 +153,12 @@ def fewest(suffices: Callable[[int], bool]) -> int:
     return bisect.bisect_left(range(MOST_CASES), True, 2, key=suffices)
 
 
-def require_effect(truth: str, effect: float, alternative: Alternative) -> None:
+def require_effect(truth: str, effect: float, alternative: Alternative, null: str = "null") -> None:
     """Refuse to plan for a truth under which the test should not reject."""
     if {"two-sided": abs(effect), "greater": effect, "less": -effect}[alternative] < ROUNDING:
         raise InputError(
             f"At {truth} the null hypothesis is true, so no sample size gives power. "
-            f"Check the value that is tested against, and {option('alternative')}."
+            f"Check {option(null)} and {option('alternative')}."
         )
 
 

@@ -1,8 +1,10 @@
 """Zones, pre-specified cutoffs and paired tests at cutoffs, from the command line."""
 
+import shutil
+
 import pytest
 
-ONE = "analyze breast-cancer.csv --label diagnosis --positive malignant --score radius"
+ONE = "analyze breast-cancer.csv --label malignant --score radius"
 TWO = f"{ONE} --score texture"
 
 
@@ -17,7 +19,8 @@ def test_several_thresholds_give_zones(shell):
 
 
 def test_a_rule_out_and_rule_in_pair_is_applied_unchanged(shell):
-    curve = shell.curve(f"{ONE} --rule-out 0.98 --rule-in 0.98 --apply-to breast-cancer.csv")
+    shutil.copy("breast-cancer.csv", "again.csv")
+    curve = shell.curve(f"{ONE} --rule-out 0.98 --rule-in 0.98 --apply-to again.csv")
     strict, lax = curve["zones"]["points"]
     assert min(strict["specificity"], lax["sensitivity"]) >= 0.98
     assert curve["cutoff"]["threshold"] == lax["threshold"]
