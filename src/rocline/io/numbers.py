@@ -119,12 +119,13 @@ class NumberParser:
         if set(map(type, cells)) <= {float, type(None)}:
             return from_floats(cells)
         codes = self._rules.missing_keys
+        has_point = self._mark == "." and not self._first_twofold
         texts: list[str] = []
         twofold: dict[int, Written] = {}
         for place, cell in enumerate(cells):
             if type(cell) in _TYPED:
                 texts.append(text_of(cell))
-            elif self._mark == "." and type(cell) is str and _PLAIN.fullmatch(cell):
+            elif has_point and type(cell) is str and _PLAIN.fullmatch(cell):
                 texts.append(cell)
             elif codes and label_key(text_of(cell)) in codes:
                 texts.append("nan")

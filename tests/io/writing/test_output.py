@@ -1,6 +1,9 @@
 import csv
 import io
 import os
+import signal
+import subprocess
+import sys
 
 import numpy as np
 import openpyxl
@@ -106,3 +109,22 @@ def test_export_refusals():
         table_bytes(Table({"a": np.zeros(2**20)}), ".xlsx")
     with pytest.raises(InputError, match=r"\.csv or \.xlsx"):
         table_bytes(Table({"a": np.zeros(1)}), ".xls")
+
+
+@posix_only
+def test_a_stop_signal_leaves_no_draft(tmp_path):
+    script = """
+import signal, sys
+from rocline.io.writing.files import writing
+with writing(sys.argv[1]) as file:
+    signal.raise_signal(signal.SIGTERM)
+"""
+    done = subprocess.run([sys.executable, "-c", script, tmp_path / "a.csv"])
+    assert (done.returncode, list(tmp_path.iterdir())) == (-signal.SIGTERM, [])
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_a_table_in_parts(suffix):
+    parts = (Table({"a": np.array([n, n + 0.5]), "b": np.array([1, 2])}) for n in range(2))
+    export.write_table(parts, suffix, file := io.BytesIO())
+    assert rocline.read(file.getvalue())["a"].tolist() == [0, 0.5, 1, 1.5]
