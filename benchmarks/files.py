@@ -1,13 +1,19 @@
-"""Whole processes: `rocline analyze` against a pandas + scikit-learn script that prints the AUC.
+"""Whole processes: `rocline analyze` against scripts that print only the AUC.
 
-Usage: python benchmarks/files.py [FILE ...], with names from FILES; by default all of them.
+The scripts use pandas with scikit-learn, or Polars with polars-ds.
+LibreOffice writes the XLS and ODS files.
+
+Usage: python benchmarks/files.py [FILE ...], with names from FILES; by default all but SLOW.
 """
 
 from __future__ import annotations
 
+import gzip
 import json
 import math
+import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -17,13 +23,14 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 import psutil
+import pyreadstat
 
 from rocline import Table
 from rocline.io.writing.tables import table_bytes
 
 from timing import duration
 
-# Rows, and how many times faster rocline should be.
+# Rows, and how many times faster than pandas rocline should be; 0 where the peer is Polars.
 FILES = {
     "small.csv": (200, 3),
     "medium.csv": (100_000, 2),
@@ -32,20 +39,41 @@ FILES = {
     "large.xlsx": (100_000, 2),
     "large.parquet": (10_000_000, 2),
     "large.jsonl": (1_000_000, 2),
+    "wide.csv": (2_000_000, 0),
+    "wide.csv.gz": (2_000_000, 0),
+    "long.jsonl": (2_000_000, 0),
+    **{f"small.{kind}": (1000, 2) for kind in ("sav", "dta", "xpt", "xls", "ods", "parts")},
+    **{f"large.{kind}": (1_000_000, 2) for kind in ("sav", "dta", "xpt", "parts")},
+    "large.xls": (65_000, 2),  # about the most that the format holds
+    "large.ods": (1_000_000, 2),
 }
+SLOW = {"large.ods"}
 PANDAS_READS = {
     ".csv": "read_csv(path)",
-    ".xlsx": "read_excel(path, engine='calamine')",
     ".parquet": "read_parquet(path)",
+    ".parts": "read_parquet(path)",
     ".jsonl": "read_json(path, lines=True)",
+    ".sav": "read_spss(path)",
+    ".dta": "read_stata(path)",
+    ".xpt": "read_sas(path)",
+    **dict.fromkeys((".xlsx", ".xls", ".ods"), "read_excel(path, engine='calamine')"),
 }
-SCRIPT = """
+PANDAS_SCRIPT = """
 import sys
 import pandas
 from sklearn.metrics import roc_auc_score
 path = sys.argv[1]
 table = pandas.{}
-print(roc_auc_score(table["y"], table["score"]))
+print(roc_auc_score(table["y"] > 0.5, table["score"]))
+"""
+POLARS_SCRIPT = """
+import sys
+import polars as pl
+import polars_ds
+path = sys.argv[1]
+table = pl.scan_ndjson(path) if path.endswith(".jsonl") else pl.scan_csv(path)
+positive = (pl.col("y") == "yes").cast(pl.UInt32)
+print(table.select(polars_ds.query_roc_auc(positive, "score")).collect().item())
 """
 
 
@@ -55,19 +83,47 @@ class Run(NamedTuple):
     output: bytes
 
 
-def write_sample(path: Path, rows: int) -> None:
+def simulated(rows: int, *, word_labels: bool, wide: bool) -> pl.DataFrame:
+    """Five columns or, if `wide`, fourteen, with text that needs quotation marks."""
     rng = np.random.default_rng(0)
+
+    def words(*choices: str) -> pl.Series:
+        return pl.Series(choices).gather(rng.integers(0, len(choices), rows))
+
     y = (rng.random(rows) < 0.3).astype(np.int64)
-    site = pl.Series(["north", "south", "east"]).gather(rng.integers(0, 3, rows))
-    age = rng.integers(20, 90, rows)
-    frame = pl.DataFrame(
-        {"id": np.arange(rows), "y": y, "score": rng.normal(y), "age": age, "site": site}
-    )
-    if path.suffix == ".xlsx":
-        path.write_bytes(table_bytes(Table({c.name: c.to_numpy() for c in frame}), ".xlsx"))
+    columns = {
+        "id": np.arange(rows),
+        "y": pl.Series(["no", "yes"]).gather(y) if word_labels else y,
+        "score": rng.normal(y),
+        "age": rng.integers(20, 90, rows),
+        "site": words("north", "south", "east"),
+    }
+    if wide:
+        columns["product"] = words("loan, fixed", "loan, variable", 'card "gold"')
+        columns["remark"] = words("seen, no change", "to follow up", "")
+        columns |= {f"x{n}": rng.normal(size=rows).round(3) for n in range(7)}
+    return pl.DataFrame(columns)
+
+
+def write_sample(path: Path, frame: pl.DataFrame) -> None:
+    kind = path.suffix[1:]
+    if kind in ("xlsx", "xls", "ods"):
+        table = Table({column.name: column.to_numpy() for column in frame})
+        (book := path.with_suffix(".xlsx")).write_bytes(table_bytes(table, ".xlsx"))
+        if kind != "xlsx":
+            convert = ["soffice", "--headless", "--convert-to", kind, book.name]
+            subprocess.run(convert, cwd=path.parent, check=True, capture_output=True)
+    elif kind == "xpt":  # the only version that pandas reads
+        pyreadstat.write_xport(frame.to_pandas(), path, file_format_version=5)
+    elif kind in ("sav", "dta"):
+        getattr(pyreadstat, f"write_{kind}")(frame.to_pandas(), path)
+    elif kind == "parts":
+        frame.write_parquet(path, partition_by="site")
+    elif kind == "gz":
+        path.write_bytes(gzip.compress(frame.write_csv().encode(), 1))
     else:
-        writers = {".csv": frame.write_csv, ".parquet": frame.write_parquet}
-        writers.get(path.suffix, frame.write_ndjson)(path)
+        writers = {"csv": frame.write_csv, "parquet": frame.write_parquet}
+        writers.get(kind, frame.write_ndjson)(path)
 
 
 def run_once(*arguments: str) -> Run:
@@ -93,15 +149,18 @@ def run(*arguments: str) -> Run:
 
 
 def compare(path: Path, rows: int, goal: float) -> None:
-    write_sample(path, rows)
+    write_sample(path, simulated(rows, word_labels=not goal, wide=path.name.startswith("wide")))
+    script = PANDAS_SCRIPT.format(PANDAS_READS[path.suffix]) if goal else POLARS_SCRIPT
+    peer_name, goal = ("pandas", goal) if goal else ("Polars", 1)
     ours = run("-m", "rocline", "analyze", str(path), "--label=y", "--score=score", "--json")
-    peer = run("-c", SCRIPT.format(PANDAS_READS[path.suffix]), str(path))
+    peer = run("-c", script, str(path))
     auc = json.loads(ours.output)["curves"][0]["auc"]
     if not math.isclose(auc, float(peer.output), abs_tol=1e-9):
         raise SystemExit(f"{path.name}: the AUCs differ, {auc} and {float(peer.output)}.")
     ratio = peer.seconds / ours.seconds
     cells = [
-        f"{path.suffix[1:].upper()}, {rows:,} rows",
+        f"{path.name}, {rows:,} rows",
+        peer_name,
         *(f"{duration(r.seconds)}, {r.peak_bytes / 1e6:,.0f} MB" for r in (ours, peer)),
         f"{ratio:.1f}x",
         f"{goal}x" if ratio >= goal else f"{goal}x, **missed**",
@@ -121,12 +180,15 @@ def starts() -> None:
 
 
 def main() -> None:
-    print("| File | rocline analyze | pandas + scikit-learn | Ratio | Goal |")
-    print("|---|--:|--:|--:|--:|")
-    for name in sys.argv[1:] or FILES:
+    print("| File | Peer | rocline analyze | Script | Ratio | Goal |")
+    print("|---|---|--:|--:|--:|--:|")
+    for name in sys.argv[1:] or [name for name in FILES if name not in SLOW]:
+        if name.endswith((".xls", ".ods")) and not shutil.which("soffice"):
+            continue
         with tempfile.TemporaryDirectory() as folder:
             compare(Path(folder, name), *FILES[name])
-    starts()
+    if not sys.argv[1:]:
+        starts()
 
 
 if __name__ == "__main__":

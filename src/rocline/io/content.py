@@ -9,7 +9,7 @@ import itertools
 import os
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from rocline.errors import InputError, option
 from rocline.io.limits import LONGEST_ROW, megabytes
@@ -26,7 +26,7 @@ class Content:
 
     def __init__(self, data: Path | bytes, most_bytes: int | None, encoding: str | None) -> None:
         self.encoding = encoding
-        self._unpacking_errors: tuple[type[Exception], ...] = ()
+        self._faults: tuple[Any, ...] = (OSError, EOFError)
         self.most_bytes = most_bytes
         self.stored = data if isinstance(data, bytes) else _stored(data)
         with self.opened() as file:
@@ -39,7 +39,7 @@ class Content:
         try:
             with io.BytesIO(stored) if isinstance(stored, bytes) else stored.open("rb") as file:
                 yield file
-        except (OSError, EOFError, *self._unpacking_errors) as error:
+        except self._faults as error:
             cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
             raise InputError(f"The file cannot be read: {cause}.") from None
 
@@ -54,8 +54,8 @@ class Content:
             return file
         from isal import igzip, isal_zlib
 
-        self._unpacking_errors = (isal_zlib.error,)
-        return igzip.IGzipFile(fileobj=file)
+        self._faults = (OSError, EOFError, isal_zlib.error)
+        return igzip.IGzipFile(fileobj=file)  # type: ignore[no-untyped-call, return-value]
 
     def pieces(self) -> Generator[tuple[bytes, float], None, None]:
         """Whole lines, each ending in a bare line feed, and the share of the file read so far.

@@ -53,8 +53,8 @@ def joined(parts: Sequence[Column], name: str) -> Column:
             "in the next. Give it one type."
         )
     if is_rated(filled[0]):
-        codes = [p.values if is_rated(p) else np.zeros(len(p.values), np.int8) for p in parts]
-        return filled[0]._replace(values=np.concatenate(codes), absent=absent)
+        ranks = [p.values if is_rated(p) else np.zeros(len(p.values), np.int8) for p in parts]
+        return filled[0]._replace(values=np.concatenate(ranks), absent=absent)
     if holds_times(filled[0]):
         return to_column([cell for part in parts for cell in cells_of(part)], name)
     common = np.result_type(*{part.values.dtype for part in parts})

@@ -6,6 +6,7 @@ import datetime
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Sequence, Set
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
@@ -165,6 +166,10 @@ def is_blank(cells: Sequence[Any]) -> bool:
 def holds_times(column: Column) -> bool:
     """Whether a typed column holds dates, times or durations."""
     return isinstance(next(iter(column.levels or ()), None), _TIMES)
+
+
+def holds_decimals(column: Column) -> bool:
+    return bool(column.levels) and all(isinstance(level, Decimal) for level in column.levels or ())
 
 
 def is_rated(column: Column) -> bool:

@@ -29,7 +29,7 @@ _TRUTHS: dict[object, int] = {"true": 1, "false": 0}
 class ValueLabel(str):
     """The name that SPSS, Stata or SAS gives to a code. Users may type either."""
 
-    code: object
+    code: int | float | str
 
     @classmethod
     def of(cls, code: object, text: str) -> ValueLabel:

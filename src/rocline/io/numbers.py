@@ -23,6 +23,7 @@ from rocline.io.grid import (
     Parsable,
     RowNumbers,
     Stored,
+    holds_decimals,
     holds_times,
 )
 from rocline.io.labels import as_coded, keys_of
@@ -103,7 +104,7 @@ class NumberParser:
 
     def _parse(self, cells: list[Any] | Coded | Column, rows: RowNumbers) -> Column:
         if isinstance(cells, Column):
-            if cells.levels is None or holds_times(cells) or _holds_decimals(cells):
+            if cells.levels is None or holds_times(cells) or holds_decimals(cells):
                 return cells
             if cells.ordered:
                 return self._rated(cells)
@@ -256,12 +257,6 @@ class NumberParser:
                 f"with {option('order')}."
             )
         return InputError(f"{self._holds(row, text)}, which is not a number. {remedy}")
-
-
-def _holds_decimals(column: Column) -> bool:
-    return isinstance(next(iter(column.levels or ()), None), Decimal) and all(
-        isinstance(level, Decimal) for level in column.levels or ()
-    )
 
 
 def _without(column: Column, codes: Sequence[Any]) -> Column:

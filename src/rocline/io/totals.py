@@ -110,7 +110,8 @@ def _adds_up(column: Column, marked: list[int], count: int) -> bool:
 
     def is_sum(row: int, run: Any) -> bool:
         # Each cell may have been rounded on its own.
-        return np.count_nonzero(run) > 1 and abs(run.sum() - values[row]) <= abs(values[row]) / 500
+        error = abs(run.sum() - values[row])
+        return bool(np.count_nonzero(run) > 1 and error <= abs(values[row]) / 500)
 
     with np.errstate(over="ignore"):
         return any(2 * sum(map(is_sum, marked, side)) >= len(marked) for side in (runs, runs[1:]))

@@ -6,6 +6,7 @@ installed, which takes longer than reading a million rows.
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping, Sequence, Set
 from decimal import Decimal
 from typing import Any
@@ -18,7 +19,7 @@ from rocline.errors import InputError
 from rocline.inputs.column import Column
 from rocline.inputs.containers import to_column
 from rocline.inputs.dates import PANDAS_PERIOD, period_names
-from rocline.io.grid import Coded, RawColumn, Stored, cells_of
+from rocline.io.grid import Coded, RawColumn, Stored, cells_of, is_rated
 from rocline.io.labels import as_coded
 from rocline.io.spelling import text_of
 
@@ -63,6 +64,17 @@ def with_period_names(cells: pa.Array, metadata: Mapping[bytes, bytes] | None = 
     coded = cells.dictionary_encode()
     names = period_names(coded.dictionary.to_pylist(), description)
     return pa.DictionaryArray.from_arrays(coded.indices, pa.array(names, pa.string()))
+
+
+def as_stored(column: Column, name: str) -> RawColumn:
+    """Decimals, dates or times as a file would give them, if one Arrow type holds them all."""
+    with contextlib.suppress(pa.ArrowException, TypeError):
+        # As Python values, the times of pandas would lose their nanoseconds.
+        levels = [getattr(level, "asm8", level) for level in column.levels or ()]
+        distinct = pa.array(np.array(levels) if isinstance(levels[0], np.generic) else levels)
+        if not is_rated(column):
+            return raw_column(distinct.take(pa.array(column.values, mask=column.absent)), name)
+    return column
 
 
 def shown_cells(cells: pa.Array) -> list[Any]:

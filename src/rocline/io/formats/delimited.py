@@ -8,7 +8,7 @@ import io
 import itertools
 import re
 from collections import Counter
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from rocline.errors import InputError
@@ -191,11 +191,12 @@ def _beginning(content: Content) -> tuple[str, float]:
 
 
 def _reader(lines: Sequence[str] | io.StringIO, separator: str, *, strict: bool = False) -> Reader:
+    reader: Callable[..., Reader] = _csv.reader
     if separator == " ":
-        return _csv.reader(
+        return reader(
             (line.rstrip(" \n") + "\n" for line in lines), delimiter=" ", skipinitialspace=True
         )
-    return _csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    return reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _is_filled(cells: Sequence[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Generator, Mapping, Sequence, Sized
 from functools import cached_property
 from typing import Any
@@ -20,6 +21,8 @@ from rocline.io.grid import (
     Row,
     Wanted,
     cells_of,
+    holds_decimals,
+    holds_times,
     is_rated,
 )
 from rocline.results import Table
@@ -47,7 +50,7 @@ class Frame(Grid):
         ]
         self._columns = [
             cells
-            if isinstance(cells, list) or getattr(cells, "ndim", 0) or hasattr(cells, "slice")
+            if isinstance(cells, list) or getattr(cells, "ndim", None) or hasattr(cells, "slice")
             else to_column(cells, f"Column {name!r}")
             for name, cells in columns
         ]
@@ -75,9 +78,15 @@ class Frame(Grid):
 
     def _whole(self, column: Wanted) -> RawColumn:
         try:
-            return to_column(self._columns[column.place], f"Column {column.name!r}")
+            cells = to_column(self._columns[column.place], f"Column {column.name!r}")
         except InputError as error:
             return error
+        if column.notation is not None and (holds_times(cells) or holds_decimals(cells)):
+            with contextlib.suppress(ImportError):
+                from rocline.io.formats.arrow_columns import as_stored
+
+                return as_stored(cells, column.name)
+        return cells
 
     def _rows(self, indices: Sequence[int]) -> list[Sequence[Any]]:
         """For consecutive `indices`."""

@@ -24,7 +24,7 @@ def count_bytes(piece: bytes, characters: str) -> list[int]:
     counts = [0] * len(characters)
     for _, text in _stretches(piece):
         for place, character in enumerate(characters):
-            counts[place] += np.count_nonzero(text == ord(character))
+            counts[place] += int(np.count_nonzero(text == ord(character)))
     return counts
 
 
