@@ -201,8 +201,12 @@ def _for_study(source: Source, request: Request, shape: str) -> Settled:
     if shape == "readers" and request.label is None:
         raise _label_needed(source)
     scores, notes = [*dict.fromkeys((*request.scores, *request.lower))], []
+    taken = {request.label, *_reserved(request)}
+    if request.modality_names and not scores:
+        words = [each.lower() for each in request.modality_names]
+        named = (name for name in source.columns if any(w in name.lower() for w in words))
+        scores = [name for name in named if name not in taken]
     if request.all_scores or not scores:
-        taken = {request.label, *_reserved(request)}
         numeric = (
             c for c in describe_columns(source) if c.kind == "number" and not c.is_identifier
         )

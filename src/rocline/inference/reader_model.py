@@ -68,8 +68,17 @@ class ReaderModel(NamedTuple):
     @property
     def is_guarded(self) -> bool:
         """Whether a difference has fewer degrees of freedom than Hillis's."""
-        few = self.auc.shape[1] <= _FEW_DF or min(self.design.units) < _FEW_CASES
+        few = self.auc.shape[1] <= self._least_df or min(self.design.units) < _FEW_CASES
         return few and not self.published
+
+    @property
+    def _has_model(self) -> bool:
+        return self.n_modalities < len(self.auc)
+
+    @property
+    def _least_df(self) -> int:
+        # Against a model, the readers' whole spread counts, and it is skewed near an AUC of 1.
+        return _FEW_DF + self._has_model
 
     def of(self, modalities: list[int]) -> ReaderModel:
         """The model of some of the modalities."""
@@ -106,8 +115,8 @@ class ReaderModel(NamedTuple):
         )
         wording += self.is_guarded * (
             " (f/w^2, for f between readers and their share w of the variance; lowered for f below "
-            "3 to f/w^(f/2), or f/w^(f/4) against a model; and with (1 - w)^2/(k - 1) added to "
-            "their reciprocal for a class of k below 20 cases)"
+            "3 to f/w^(f/2), or against a model for f below 4 to f/w^(f/4); and with "
+            "(1 - w)^2/(k - 1) added to their reciprocal for a class of k below 20 cases)"
         )
         cited = (*_PAPERS, *cases.references)
         return Method("Obuchowski-Rockette", wording, *cited, published=not self.is_guarded)
@@ -145,9 +154,8 @@ class ReaderModel(NamedTuple):
         of_readers = above_rounding(mean_square) / self.auc.shape[1]
         variance = of_readers + above_rounding(float(shared))
         share, power, doubt = of_readers / (variance or 1), 2.0, 0.0
-        if not self.published and df < _FEW_DF:
-            # Against a model, the readers' whole spread counts, and it is skewed near an AUC of 1.
-            power = df / (2 if self.n_modalities == len(self.auc) else 4)
+        if not self.published and df < self._least_df:
+            power = df / (4 if self._has_model else 2)
         if not self.published and (cases := min(self.design.units)) < _FEW_CASES:
             doubt = (1 - share) ** 2 / max(cases - 1, 1)
         return Error(variance, 1 / max(share**power / df + doubt, 1 / _MOST_DF))

@@ -58,7 +58,7 @@ def test_every_layout_of_readers_gives_one_result(shell):
     study = rocline.readers(data.cancer, data.rating, **design, **hypothesis, model=data.ai)
     for layout in (
         "readers.csv --reader reader --case case --modality modality",
-        "wide.csv --all-scores --modality-name aided --modality-name unaided",
+        "wide.csv --modality-name aided --modality-name unaided",
         "stacked.csv --all-scores --case case --modality modality",
     ):
         pairs = shell.json(f"analyze {layout} {ask}")["readers"]["pairs"]
