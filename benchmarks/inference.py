@@ -1,6 +1,6 @@
-"""Paired DeLong beside pROC and MLstatkit, and the bootstrap beside rapidstats.
+"""Paired tests beside pROC and MLstatkit, and the bootstrap beside rapidstats.
 
-Run `python benchmarks/inference.py [delong] [bootstrap] [large] [memory]`; the default is all.
+Run `python benchmarks/inference.py [delong] [venkatraman] [bootstrap] [large] [memory]`; the default is all.
 pROC runs through Rscript and is timed inside R, from data in memory. Every peer must agree.
 """
 
@@ -27,7 +27,8 @@ suppressMessages(library(pROC))
 given <- commandArgs(TRUE)
 data <- matrix(readBin(given[1], "double", 3 * as.numeric(given[2])), ncol=3)
 curve <- function(column) roc(data[, 1], data[, column], levels=c(0, 1), direction="<")
-taken <- system.time(test <- roc.test(curve(2), curve(3), method="delong", paired=TRUE))
+taken <- system.time(test <- roc.test(curve(2), curve(3), method=given[3], paired=TRUE,
+                                      boot.n=2000, progress="none"))
 cat(taken[["elapsed"]], sprintf("%.17g", test$statistic))
 """
 
@@ -39,14 +40,23 @@ def make(rows):
     return labels, first, second
 
 
-def proc(*columns):
-    """pROC's time and z statistic."""
+def proc(method, *columns):
+    """pROC's time and statistic."""
     with tempfile.TemporaryDirectory() as folder:
         script, data = Path(folder, "test.R"), Path(folder, "data")
         script.write_text(PROC)
         np.array(columns, np.float64).tofile(data)
-        command = ["Rscript", script, data, str(len(columns[0]))]
+        command = ["Rscript", script, data, str(len(columns[0])), method]
         return map(float, subprocess.check_output(command, text=True).split())
+
+
+def race_proc(name, ours, goal, *arguments):
+    if shutil.which("Rscript"):
+        (taken, statistic), own = proc(*arguments), seconds(ours)
+        assert math.isclose(ours(), statistic, rel_tol=1e-6), "pROC disagrees"
+        verdict = f"{goal}x" + ", **missed**" * (taken / own < goal)
+        cells = [name, duration(own), f"pROC {duration(taken)}", f"{taken / own:.1f}x", verdict]
+        print(f"| {' | '.join(cells)} | |")
 
 
 def delong():
@@ -65,13 +75,18 @@ def delong():
 
     name = "Paired DeLong, 1e6 rows"
     race(name, ours, {"MLstatkit": mlstatkit}, 35, agree)
-    if shutil.which("Rscript"):
-        (taken, z), own = proc(labels, first, second), seconds(ours)
-        assert agree(ours(), z), "pROC disagrees"
-        goal = "20x" if taken / own >= 20 else "20x, **missed**"
-        print(
-            f"| {name} | {duration(own)} | pROC {duration(taken)} | {taken / own:.1f}x | {goal} | |"
-        )
+    race_proc(name, ours, 20, "delong", labels, first, second)
+
+
+def venkatraman():
+    labels, first, second = make(1000)
+
+    def ours():
+        scores = {"first": first, "second": second}
+        return rocline.compare_curves(labels, scores, rng=0).pairs[0].statistic
+
+    name = f"Venkatraman, 1,000 rows, {REPLICATES:,} permutations"
+    race_proc(name, ours, 50, "venkatraman", labels, first, second)
 
 
 def bootstrap(powers=(3, 4)):
@@ -110,6 +125,7 @@ def memory():
 
 PARTS = {
     "delong": delong,
+    "venkatraman": venkatraman,
     "bootstrap": bootstrap,
     "large": partial(bootstrap, [5]),
     "memory": memory,

@@ -156,7 +156,18 @@ class Markers(Table):
         return Table(self._columns, self.notes)
 
     def top(self, count: int = _SHOWN) -> Table:
-        """The markers with the smallest p-values, the smallest first."""
+        """The markers with the smallest p-values, the smallest first.
+
+        Args:
+            count: How many.
+
+        Returns:
+            A `Table` of their rows.
+
+        Examples:
+            >>> markers([1, 1, 0, 0], {"a": [1, 3, 2, 4], "b": [4, 3, 2, 1]}).top(1).marker.tolist()
+            ['b']
+        """
         best = self._best(to_whole(count, "count", 1, 10**9))
         return Table({name: self[name][best] for name in self}, self.notes)
 

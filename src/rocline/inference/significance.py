@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rocline.inference import mann_whitney
-from rocline.inference.bounds import Share, newcombe_size
+from rocline.inference.bounds import newcombe_size
 from rocline.inference.formulas import Formula, to_formula
 from rocline.inference.intervals import Measured
 from rocline.inference.p_values import CLAIMS, Alternative, normal_p, p_notes, to_alternative
@@ -48,7 +48,7 @@ def auc_test(measured: Measured, null: float, alternative: str, method: Formula 
     name = measured.method(to_formula(method))
     notes: tuple[str, ...] = ()
     if method in (None, "wilson"):
-        return default_test(measured.share, null, side, name)
+        return _by_z(auc, null, side, float(measured.share.z_against(null)), name)
     if method == "newcombe":
         size = newcombe_size(null, *measured.design.n_cases)
         z = (auc - null) * math.sqrt(size / (null * (1 - null)))
@@ -60,12 +60,6 @@ def auc_test(measured: Measured, null: float, alternative: str, method: Formula 
         z = (auc - null if method == "delong" else log_odds * auc * (1 - auc)) / se
         notes = measured.design.notes
     return _by_z(auc, null, side, z, name, notes)
-
-
-def default_test(share: Share, null: float, alternative: str, name: Method) -> AucTest:
-    """The test that goes with the default interval, whose method is `name`."""
-    null = to_rate(null, "null", ends=False)
-    return _by_z(share.value, null, to_alternative(alternative), float(share.z_against(null)), name)
 
 
 def _rank_test(measured: Measured, side: Alternative) -> AucTest:

@@ -22,34 +22,79 @@ from rocline.inputs.sample import (
     to_sample,
 )
 from rocline.inputs.scores import Direction
+from rocline.inputs.signatures import passing_on
 from rocline.inputs.weights import MOST_CASES
 from rocline.measures.areas import sample_auc
 from rocline.ranking.counts import Counts
 from rocline.ranking.tally import curve_arrays, tally
 
+_with_options = passing_on(to_sample, Options.__optional_keys__)
 
+
+@_with_options
 def roc_auc(y_true: Any, y_score: Any, **options: Unpack[Options]) -> float:
-    """The area under the ROC curve, by the fastest path. It takes the options of `roc`.
+    """The area under the ROC curve, by the fastest path.
 
-    >>> roc_auc([1, 1, 0, 1, 0], [0.9, 0.8, 0.7, 0.7, 0.4])
-    0.9166666666666666
+    Args:
+        y_true: The labels, as a list, array, column or tensor.
+        y_score: Numbers, booleans, dates or ordered categories, compared exactly.
+        pos_label: The positive class. Inferred only for 0/1, -1/1, booleans and words like yes/no.
+        neg_label: The negative class. With `pos_label`, rows of any other label are left out.
+        against_rest: Whether all labels besides the named class form the other.
+        ignore_label: A label or labels whose rows are left out.
+        direction: "higher" calls score >= threshold positive; "lower", score <= threshold.
+        order: Text ratings from the lowest score to the highest.
+        sample_weight: Sampling weights; their scale does not matter.
+        frequency: How many cases each row stands for.
+        missing: "raise" refuses rows with a missing value; "drop" leaves them out.
+
+    Returns:
+        The chance that a positive outranks a negative, with ties counting half.
+
+    Examples:
+        >>> roc_auc([1, 1, 0, 1, 0], [0.9, 0.8, 0.7, 0.7, 0.4])
+        0.9166666666666666
+
+    References:
+        Hanley and McNeil (1982), Radiology 143:29-36.
     """
     sample = None if options else plain_sample(y_true, y_score)
     return sample_auc(sample or to_sample(y_true, y_score, **options))
 
 
+@_with_options
 def roc_curve(y_true: Any, y_score: Any, **options: Unpack[Options]) -> dict[str, NDArray[Any]]:
-    """Arrays `fpr`, `tpr` and `thresholds`: (0, 0), then a point per distinct score.
+    """The points of the ROC curve, as plain arrays.
 
-    It takes the options of `roc`.
+    Args:
+        y_true: The labels, as a list, array, column or tensor.
+        y_score: Numbers, booleans, dates or ordered categories, compared exactly.
+        pos_label: The positive class. Inferred only for 0/1, -1/1, booleans and words like yes/no.
+        neg_label: The negative class. With `pos_label`, rows of any other label are left out.
+        against_rest: Whether all labels besides the named class form the other.
+        ignore_label: A label or labels whose rows are left out.
+        direction: "higher" calls score >= threshold positive; "lower", score <= threshold.
+        order: Text ratings from the lowest score to the highest.
+        sample_weight: Sampling weights; their scale does not matter.
+        frequency: How many cases each row stands for.
+        missing: "raise" refuses rows with a missing value; "drop" leaves them out.
 
-    >>> roc_curve([1, 0, 1, 0], [0.9, 0.5, 0.5, 0.1])["tpr"]
-    array([0. , 0.5, 1. , 1. ])
+    Returns:
+        A dict of `fpr`, `tpr` and `thresholds`: (0, 0) at an infinite threshold, then a point for
+        each distinct score.
+
+    Examples:
+        >>> roc_curve([1, 0, 1, 0], [0.9, 0.5, 0.5, 0.1])["tpr"]
+        array([0. , 0.5, 1. , 1. ])
+
+    References:
+        Fawcett (2006), Pattern Recognit Lett 27:861-874.
     """
     tpr, fpr, thresholds = curve_arrays(to_sample(y_true, y_score, **options))
     return {"fpr": fpr, "tpr": tpr, "thresholds": thresholds}
 
 
+@_with_options
 def roc(y_true: Any, y_score: Any, *, cluster: Any = None, **options: Unpack[Options]) -> Roc:
     """The curve of one score, with its areas, cutoffs, intervals and plots.
 
@@ -70,9 +115,16 @@ def roc(y_true: Any, y_score: Any, *, cluster: Any = None, **options: Unpack[Opt
         missing: "raise" refuses rows with a missing value; "drop" leaves them out, with a note.
         cluster: The person or unit of each row, where several rows share one.
 
-    >>> curve = roc(["ill", "well", "ill", "well"], [7.1, 3.0, 5.2, 4.4], pos_label="ill")
-    >>> curve.cutoff().threshold
-    5.2
+    Returns:
+        A `Roc`, which prints as a summary.
+
+    Examples:
+        >>> curve = roc(["ill", "well", "ill", "well"], [7.1, 3.0, 5.2, 4.4], pos_label="ill")
+        >>> curve.cutoff().threshold
+        5.2
+
+    References:
+        Fawcett (2006), Pattern Recognit Lett 27:861-874.
     """
     return from_sample(to_sample(y_true, y_score, cluster=cluster, **options))
 
@@ -88,8 +140,23 @@ def from_counts(
 ) -> Roc:
     """The curve of a rating or grade table, equal to that of its cases one by one.
 
-    >>> from_counts(["A", "B", "C"], [1, 3, 6], [6, 3, 1], order=["A", "B", "C"]).auc
-    0.825
+    Args:
+        scores: The grade or rating of each row of the table.
+        positives: The number of positive cases in each.
+        negatives: The number of negative cases in each.
+        direction: Whether "higher" or "lower" scores mean positive.
+        order: Text ratings from the lowest score to the highest.
+        missing: "raise" refuses a row with a missing value; "drop" leaves it out, with a note.
+
+    Returns:
+        A `Roc`, with the same intervals and tests as the cases would have.
+
+    Examples:
+        >>> from_counts(["A", "B", "C"], [1, 3, 6], [6, 3, 1], order=["A", "B", "C"]).auc
+        0.825
+
+    References:
+        Hanley and McNeil (1982), Radiology 143:29-36.
     """
     return from_sample(
         grades_to_sample(

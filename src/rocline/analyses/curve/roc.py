@@ -19,6 +19,7 @@ from rocline.inference.band import Band
 from rocline.inference.estimate import Estimate
 from rocline.inputs.labels import Classes
 from rocline.inputs.numbers import to_rate, to_whole
+from rocline.inputs.signatures import passing_on
 from rocline.measures import areas, precision, shape
 from rocline.measures.confusion import UNDEFINED_NOTE, point_metrics
 from rocline.measures.criteria import CutoffOptions, Rule, to_criterion, to_prevalence
@@ -134,30 +135,91 @@ class Roc(Result, Uncertainty):
     def partial_auc(
         self, *, fpr: tuple[float, float] | None = None, tpr: tuple[float, float] | None = None
     ) -> areas.PartialAuc:
-        """The area over a range of FPR, such as (0, 0.1), or of TPR, such as (0.9, 1)."""
+        """The area under part of the curve.
+
+        Args:
+            fpr: A range of false positive rates, such as (0, 0.1).
+            tpr: A range of true positive rates instead, such as (0.9, 1).
+
+        Returns:
+            A `PartialAuc`, with the `raw` area and McClish's `standardized` one.
+
+        Examples:
+            >>> import rocline
+            >>> curve = rocline.from_counts([1, 2, 3, 4], [5, 10, 15, 20], [40, 25, 10, 5])
+            >>> round(curve.partial_auc(fpr=(0, 0.2)).standardized, 3)
+            0.695
+
+        References:
+            McClish (1989), Med Decis Making 9:190-195.
+        """
         return areas.partial_auc(self._counts, *areas.partial_range(fpr, tpr))
 
     def convex_hull(self) -> shape.ConvexHull:
-        """The points that are best for some costs and prevalence, and the area under them."""
+        """The points that are best for some costs and prevalence.
+
+        Returns:
+            A `ConvexHull`, with those points and the area under them.
+
+        Examples:
+            >>> import rocline
+            >>> curve = rocline.from_counts([1, 2, 3, 4], [5, 10, 15, 20], [40, 25, 10, 5])
+            >>> round(curve.convex_hull().auc, 3)
+            0.806
+
+        References:
+            Provost and Fawcett (2001), Mach Learn 42:203-231.
+        """
         return shape.convex_hull(self._counts)
 
+    @passing_on(to_criterion, CutoffOptions.__optional_keys__)
     def cutoff(self, rule: Rule | None = None, **options: Unpack[CutoffOptions]) -> OperatingPoint:
         """The best operating point under one rule; Youden's by default.
 
-        - `"youden"`, or `"closest"` to (0, 1)
-        - `min_specificity=` or `min_precision=`: the best sensitivity that meets it
-        - `min_sensitivity=`: the best specificity that meets it
-        - `"f1"`, or `beta=` for F-beta
-        - `cost_fp=` and `cost_fn=`: the least expected cost
+        Args:
+            rule: "youden", "closest" to (0, 1), "f1", "fbeta" or "cost".
+            min_specificity: Seek the best sensitivity that meets this.
+            max_fpr: The same limit, as the greatest false positive rate.
+            min_sensitivity: Seek the best specificity that meets this.
+            min_precision: Seek the best sensitivity that meets this.
+            beta: Seek the best F-beta.
+            cost_fp: The cost of a false positive; seek the least expected cost.
+            cost_fn: The cost of a false negative. Either cost is 1 by default.
+            prevalence: The share of positives in real use, for the rule and for PPV and NPV.
 
-        `prevalence=` replaces the observed share of positives, in the rule and in PPV and NPV.
+        Returns:
+            An `OperatingPoint`: the strictest of the best, with the others in `ties`.
+
+        Examples:
+            >>> import rocline
+            >>> curve = rocline.from_counts([1, 2, 3, 4], [5, 10, 15, 20], [40, 25, 10, 5])
+            >>> curve.cutoff().threshold, curve.cutoff(min_sensitivity=0.9).threshold
+            (3, 2)
+
+        References:
+            Youden (1950), Cancer 3:32-35.
         """
         return best_point(self._counts, to_criterion(rule, **options))
 
     def at(
         self, threshold: Any, *, prevalence: float | None = None, prespecified: bool = False
     ) -> OperatingPoint:
-        """The operating point of a given threshold."""
+        """The operating point of a given threshold.
+
+        Args:
+            threshold: Any score or rating, observed or not.
+            prevalence: The share of positives in real use, in place of the observed one.
+            prespecified: Record that it was fixed before these data were seen.
+
+        Returns:
+            An `OperatingPoint`.
+
+        Examples:
+            >>> import rocline
+            >>> curve = rocline.from_counts([1, 2, 3, 4], [5, 10, 15, 20], [40, 25, 10, 5])
+            >>> curve.at(3).sensitivity
+            0.7
+        """
         if self._counts.scores is None:
             raise InputError("A curve from points has no thresholds. Use assess(fpr=, tpr=).")
         rule = "pre-specified threshold" if prespecified else "given threshold"
@@ -168,23 +230,78 @@ class Roc(Result, Uncertainty):
         return self._counts.spelled(threshold)
 
     def assess(self, *, fpr: float, tpr: float, prevalence: float | None = None) -> Assessment:
-        """Any point, judged against this curve: on, above or below it, and by how much."""
+        """Any point, judged against this curve.
+
+        Args:
+            fpr: The point's false positive rate.
+            tpr: Its true positive rate.
+            prevalence: The share of positives in real use, in place of the observed one.
+
+        Returns:
+            An `Assessment`: whether it is on, above or below the curve, and by how much.
+
+        Examples:
+            >>> import rocline
+            >>> curve = rocline.from_counts([1, 2, 3, 4], [5, 10, 15, 20], [40, 25, 10, 5])
+            >>> curve.assess(fpr=0.1, tpr=0.9).position
+            'above'
+        """
         rates = to_rate(fpr, "fpr"), to_rate(tpr, "tpr")
         return assess(self._counts, *rates, to_prevalence(prevalence))
 
     def table(self, *, prevalence: float | None = None) -> Table:
-        """Every metric of an operating point, for all thresholds."""
+        """Every metric of an operating point, for all thresholds.
+
+        Args:
+            prevalence: The share of positives in real use, in place of the observed one.
+
+        Returns:
+            A `Table` with a row per point, and `to_pandas()`.
+
+        Examples:
+            >>> import rocline
+            >>> curve = rocline.from_counts([1, 2, 3, 4], [5, 10, 15, 20], [40, 25, 10, 5])
+            >>> curve.table().sensitivity.tolist()
+            [0.0, 0.4, 0.7, 0.9, 1.0]
+        """
         columns = point_metrics(self._counts, slice(None), to_prevalence(prevalence))
         if self.thresholds is not None:
             columns = {"threshold": self.thresholds} | columns
         return Table(columns, (UNDEFINED_NOTE,))
 
     def precision_recall(self, *, prevalence: float | None = None) -> precision.PrecisionRecall:
-        """The precision-recall curve, at the observed prevalence or a given one."""
+        """The precision-recall curve.
+
+        Args:
+            prevalence: The share of positives in real use, in place of the observed one.
+
+        Returns:
+            A `PrecisionRecall`, with its points and `average_precision`.
+
+        Examples:
+            >>> import rocline
+            >>> curve = rocline.from_counts([1, 2, 3, 4], [5, 10, 15, 20], [40, 25, 10, 5])
+            >>> round(curve.precision_recall(prevalence=0.1).average_precision, 3)
+            0.298
+        """
         return precision.precision_recall(self._counts, to_prevalence(prevalence))
 
     def gains(self, quantiles: int = 10, *, prevalence: float | None = None) -> Table:
-        """Captured positives (the CAP curve) and lift in equal shares of the cases."""
+        """Captured positives (the CAP curve) and lift, in equal shares of the cases.
+
+        Args:
+            quantiles: How many shares.
+            prevalence: The share of positives in real use, in place of the observed one.
+
+        Returns:
+            A `Table` with a row per share, from the strictest scores.
+
+        Examples:
+            >>> import rocline
+            >>> curve = rocline.from_counts([1, 2, 3, 4], [5, 10, 15, 20], [40, 25, 10, 5])
+            >>> len(curve.gains(5))
+            5
+        """
         quantiles = to_whole(quantiles, "quantiles", 1, 1_000_000)
         return gains_table(self._counts, quantiles, to_prevalence(prevalence))
 
@@ -202,12 +319,27 @@ class Roc(Result, Uncertainty):
         prevalence: float | None = None,
         **style: Any,
     ) -> Axes:
-        """Draw on `ax` or on a new figure, and return the axes. Draw again on them to overlay.
+        """Draw the curve. Draw again on the same axes to overlay another.
 
-        `kind` is "roc", "pr", "det", "gains" or "threshold". `log_fpr` and `log_tpr` make an axis
-        logarithmic. `points` are marked, and `style` goes to matplotlib's `plot`.
-        `band` draws a confidence band: True for 95%, or a level.
-        `interval` adds the AUC's interval to the legend: True, or a result of `auc_interval`.
+        Args:
+            ax: The axes to draw on; by default those of a new figure.
+            kind: "roc", "pr", "det", "gains" or "threshold".
+            label: The curve's name in the legend.
+            points: Operating points to mark.
+            log_fpr: Make the axis of false positive rates logarithmic.
+            log_tpr: Likewise for true positive rates.
+            band: Draw a confidence band: True for 95%, a level, or a result of `band`.
+            interval: Add the AUC's interval to the legend: True, or a result of `auc_interval`.
+            prevalence: The share of positives in real use, in place of the observed one.
+            **style: For matplotlib's `plot`.
+
+        Returns:
+            The axes.
+
+        Examples:
+            >>> import rocline
+            >>> curve = rocline.from_counts([1, 2, 3, 4], [5, 10, 15, 20], [40, 25, 10, 5])
+            >>> ax = curve.plot(points=curve.cutoff(), interval=True)
         """
         from rocline.plotting.curves import draw_curve
 
