@@ -64,7 +64,7 @@ def cell(value: object) -> str:
         return "undefined"
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
-    if isinstance(value, int | np.integer):
+    if isinstance(value, int | np.integer) and not isinstance(value, np.timedelta64):
         return f"{value:,}"
     if isinstance(value, float | np.floating):
         size = abs(float(value))

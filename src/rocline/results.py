@@ -20,7 +20,9 @@ ArrayT = TypeVar("ArrayT", bound=NDArray[Any])
 
 _ROWS_SHOWN = 30
 # Shown with every digit, since users type these back in or look them up.
-_VERBATIM_COLUMNS = frozenset({"threshold", "group", "label", "marker"})
+_VERBATIM_COLUMNS = frozenset(
+    {"threshold", "first_score", "last_score", "group", "label", "marker"}
+)
 
 
 def read_only(array: ArrayT) -> ArrayT:

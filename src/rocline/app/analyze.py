@@ -61,21 +61,21 @@ def analyze_and_save(
 
     source, second = open_source(data, name=name, **request.reading()), None
     if other is not None or request.apply_sheet is not None:
-        second = _second_source(source, data, other, request)
+        second = second_source(source, data, other, request)
         request = dataclasses.replace(request, apply_to=None if other is None else second.name)
     study = Study(source, request, second=second, status=status)
     save(study, outputs, status)
     return study
 
 
-def _second_source(first: Source, data: Any, other: Any, request: Request) -> Source:
-    in_sheet: Any = request.reading() | {"sheet": request.apply_sheet}
-    same_book, name = other is None, first.name
-    second = (
-        open_source(data, name=name, **in_sheet) if same_book else open_source(other, **in_sheet)
-    )
+def second_source(first: Source, data: Any, other: Any, request: Request, **limits: Any) -> Source:
+    """The table that cutoffs are applied to: `other`, or else another sheet of `data`."""
+    same_book = other is None
+    limits |= {"name": first.name} if same_book else {}
+    reading: Any = request.reading() | limits
+    second = open_source(data if same_book else other, **reading | {"sheet": request.apply_sheet})
     if request.apply_sheet is None and request.sheet is not None and len(second.sheets) > 1:
-        second = open_source(other, **request.reading())
+        second = open_source(other, **reading)
     paths = _is_path(data) and _is_path(other)
     is_same = os.path.realpath(data) == os.path.realpath(other) if paths else other is data
     if (same_book or is_same) and second.sheet == first.sheet:

@@ -197,8 +197,7 @@ def _from_points(source: Source, request: Request) -> Data:
 
 def _reading(request: Request) -> Request:
     """The request without the options that only choose the operating point."""
-    rules = {each.name: each.default for each in request.options().values() if each.per_score}
-    return dataclasses.replace(request, **rules, prevalence=None, own=())
+    return dataclasses.replace(request.without_rules(), prevalence=None)
 
 
 def rated_scores(source: Source, request: Request) -> list[str]:

@@ -210,7 +210,9 @@ def switch(title: str, text: str, **settings: Unpack[Settings]) -> Any:
 
 def output(title: str, text: str, endings: Sequence[str]) -> Any:
     """A file to write, whose ending names its format."""
-    return _field(Option("file", title, text, choices=tuple(endings), metavar="FILE"), {})
+    return _field(
+        Option("file", title, text, choices=tuple(endings), metavar="FILE"), {"on_page": False}
+    )
 
 
 def heading(title: str) -> Any:

@@ -382,10 +382,12 @@ class Request(Declared):
     def for_score(self, score: str) -> Request:
         """The request as it holds for one score. Its own rule replaces the shared one, whole."""
         own = {each.name: each.value for each in self.own if each.score == score}
-        if not own:
-            return self
+        return dataclasses.replace(self.without_rules(), **own) if own else self
+
+    def without_rules(self) -> Request:
+        """The request without any option that chooses a cutoff."""
         unset = {each.name: each.default for each in self.options().values() if each.per_score}
-        return dataclasses.replace(self, **unset | own)
+        return dataclasses.replace(self, **unset, own=())
 
     def typed(self) -> dict[str, Any]:
         """The options that were given, with those of single scores written as "COL=VALUE"."""
@@ -430,14 +432,15 @@ class Outputs(Declared):
     """Which files to save, and how figures look."""
 
     # fmt: off
-    _output: None = heading("Output")
+    _output: None = heading("Figures and files")
     report: str | None = output(
         "Report", "Save a report with figures, tables and methods: .html or .docx.",
         ("html", "htm", "docx"))
     plot: str | None = output(
         "Figure", "Save a figure: .png, .svg, .pdf, .tiff or .eps.", PICTURE_FORMATS)
     kind: str | None = choice(
-        "Kind of figure", f"The figure: {', '.join(FIGURE_KINDS)}.", FIGURE_KINDS, needs=("plot",))
+        "Kind of figure", f"The figure: {', '.join(FIGURE_KINDS)}.", FIGURE_KINDS,
+        needs=("plot",), on_page=False)
     log_fpr: bool = switch(
         "Log axis", "Draw the false positive rate on a log axis.", needs=("plot",))
     log_tpr: bool = switch(
@@ -454,8 +457,11 @@ class Outputs(Declared):
     table: str | None = output("Table", "Save a table: .csv or .xlsx.", ("csv", "tsv", "xlsx"))
     table_of: str | None = choice(
         "Kind of table", f"{', '.join(TABLE_KINDS)}. Default: thresholds, or groups with --by.",
-        TABLE_KINDS, needs=("table",))
+        TABLE_KINDS, needs=("table",), on_page=False)
     # fmt: on
+
+    def without_log_axes(self) -> Outputs:
+        return dataclasses.replace(self, log_fpr=False)
 
     def legend_names(self) -> dict[str, str]:
         """The name to show for each that is given one."""

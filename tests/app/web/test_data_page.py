@@ -26,6 +26,10 @@ def auc(page):
     return page.locator("#data-headline .value").first
 
 
+def table(page, title):
+    return page.locator("#data-tables section", has=page.locator("h3", has_text=title))
+
+
 def marks(page):
     selectors = ("#roc-plot .current", "#pr-plot .current", "#histogram-plot .called")
     return [page.locator(selector).get_attribute("style") for selector in selectors]
@@ -42,13 +46,13 @@ def test_the_slider_moves_everything_with_exact_counts(page):
     called = rows.malignant[rows.radius >= float(threshold)].value_counts()
     assert [page.inner_text(cell) for cell in ("#tp", "#fp")] == [f"{called.yes}", f"{called.no}"]
     assert all(now != then for now, then in zip(marks(page), before, strict=True))
-    expect(page.locator("#command")).to_contain_text(f"--threshold {threshold}")
+    expect(page.locator("#command")).to_contain_text(f"--threshold radius={threshold}")
 
 
 def test_prevalence_moves_precision_but_not_the_roc_curve(page):
     open_example(page, "Breast cancer")
     page.get_by_role("button", name="Screening").click()
-    expect(page.locator("#command")).to_contain_text("--min-sensitivity 0.95")
+    expect(page.locator("#command")).to_contain_text("--min-sensitivity radius=0.95")
     before, caption = marks(page), page.inner_text("#pr-caption")
     page.get_by_label("Exact prevalence").fill("1%")
     expect(page.locator("#pr-caption")).not_to_have_text(caption)
@@ -57,8 +61,8 @@ def test_prevalence_moves_precision_but_not_the_roc_curve(page):
 
 def test_choices_from_the_preview(page):
     open_text(page, "state;value\nill;1\nill;3\nwell;2\nwell;4\n")
-    expect(page.locator("#choices-prompt")).to_contain_text("Choose the positive class")
-    page.get_by_label("Positive class").select_option(label="ill")
+    expect(page.locator("#data-prompt")).to_contain_text("Choose the positive class")
+    page.get_by_label("Positive class", exact=True).select_option(label="ill")
     expect(auc(page)).to_have_text("0.2500")
     page.get_by_label("Direction of value").select_option("lower")
     expect(auc(page)).to_have_text("0.7500")
@@ -73,20 +77,22 @@ def test_a_pasted_table(page):
 
 def test_a_faulty_cell_is_named(page):
     open_text(page, "y,score\n0,1\n0,3\n1,<2\n1,4\n0,1.5\n1,7\n")
-    expect(page.locator("#choices-problem")).to_contain_text(re.compile(r"[Rr]ow 4.*<2"))
+    expect(page.locator("#data-problem")).to_contain_text(re.compile(r"[Rr]ow 4.*<2"))
 
 
 def test_names_stay_text(page):
     name = "<img src=x onerror=alert(1)>"
     open_text(page, f"y,{name}\n0,1\n0,3\n1,2\n1,4\n")
-    expect(page.locator("#data-legend")).to_have_text(name)
+    expect(page.locator("#data-account")).to_contain_text(name)
     expect(page.locator("#condition")).to_contain_text(name)
-    assert page.locator("main img").count() == 0
+    assert page.locator("main img[src=x]").count() == 0
 
 
 def test_groups_and_the_report_download(page):
     open_example(page, "Loans")
-    expect(page.locator("#group-results tbody th")).to_have_text(["business", "card", "mortgage"])
+    expect(table(page, "by group").locator("tbody th")).to_have_text(
+        ["business", "card", "mortgage"]
+    )
     with page.expect_download() as download:
         page.get_by_role("button", name="Report as HTML").click()
     assert auc(page).inner_text() in download.value.path().read_text("utf-8")
@@ -120,9 +126,97 @@ def test_points_in_percent_leave_the_target_where_it_was(page):
 
 def test_grades_with_totals(page):
     open_text(page, "grade,obligors,defaults\n1,10,1\n2,10,9\n")
-    page.locator("#choices summary").click()
-    page.get_by_label("Each row is").select_option("grades")
-    page.get_by_label("Count of positives").select_option("defaults")
-    page.get_by_label("Count of all cases").select_option("obligors")
-    page.locator("#scores").get_by_role("checkbox", name="grade").check()
     expect(auc(page)).to_have_text("0.9000")
+    expect(page.get_by_label("Count of all cases")).to_be_visible()
+    expect(page.get_by_label("Count of all cases")).to_have_value("obligors")
+
+
+def test_the_group_table_and_the_figure_follow_the_threshold(page):
+    open_example(page, "Loans")
+    expect(page.locator("#command")).to_contain_text("rocline example loans")
+    page.get_by_label("Exact threshold").fill("520")
+    rows = pd.read_csv(EXAMPLES["loans"].path).query("segment == 'card' and default == 1")
+    card = table(page, "by group").locator("tr", has_text="card")
+    expect(card).to_contain_text(f"{(rows.score <= 520).mean():.1%}")
+    picture = page.locator("#first-figure img")
+    picture.scroll_into_view_if_needed()
+    expect(picture).not_to_have_attribute("aria-busy", "true")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Figure roc as SVG").click()
+    assert "≤ 520" in download.value.path().read_text("utf-8")
+
+
+def test_rules_survive_a_switch_of_score_and_a_reload(page):
+    open_example(page, "Breast cancer")
+    page.get_by_label("Exact threshold").fill("14")
+    page.get_by_label("Curve to explore").select_option("texture")
+    page.get_by_role("button", name="Screening").click()
+    page.get_by_label("Curve to explore").select_option("radius")
+    expect(page.get_by_label("Exact threshold")).to_have_value("14")
+    page.reload()
+    expect(page.locator("#condition")).to_contain_text("radius ≥ 14")
+    expect(page.locator("#command")).to_contain_text("radius=14 --min-sensitivity texture=0.95")
+
+
+def test_back_finds_the_file_and_its_choices(page, address):
+    open_text(page, "state;value\nill;1\nill;3\nwell;2\nwell;4\n")
+    page.get_by_label("Positive class", exact=True).select_option(label="well")
+    expect(auc(page)).to_have_text("0.7500")
+    page.goto(f"{address}favicon.svg")
+    page.go_back()
+    expect(auc(page)).to_have_text("0.7500")
+
+
+def test_any_option_can_be_found_and_a_remedy_is_one_click(page):
+    open_example(page, "Loans")
+    page.locator("#more > summary").click()
+    page.get_by_label("Find an option").fill("fold")
+    page.get_by_label("Folds", exact=True).select_option("month")
+    expect(table(page, "by fold")).to_contain_text("2025-03")
+    page.get_by_role("button", name="Change file").click()
+    content = "y;größe\n0;1\n0;3\n1;2\n1;4\n".encode("cp1252")
+    page.set_input_files("#file", {"name": "w.csv", "mimeType": "text/csv", "buffer": content})
+    page.locator("#data-problem").get_by_role("button", name=re.compile("Encoding")).first.click()
+    expect(auc(page)).to_have_text("0.7500")
+
+
+def test_an_empty_sheet_shows_no_other_sheets_results(page, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"y": [0, 0, 1, 1], "s": [1, 3, 2, 4]}).to_excel(book, index=False)
+        pd.DataFrame().to_excel(book, sheet_name="Empty")
+    page.get_by_role("tab", name="Data").click()
+    page.set_input_files("#file", tmp_path / "book.xlsx")
+    expect(auc(page)).to_have_text("0.7500")
+    page.get_by_label("Sheet", exact=True).select_option("Empty")
+    expect(page.locator("#data-problem")).not_to_be_empty()
+    expect(page.locator("#data-results")).to_be_hidden()
+    page.get_by_label("Sheet", exact=True).select_option("Sheet1")
+    expect(auc(page)).to_have_text("0.7500")
+
+
+def test_a_file_dropped_while_the_server_is_down_opens_later(open_page, start_server):
+    with start_server() as address:
+        page = open_page(address)
+        expect(page.locator("#examples button").first).to_be_attached()
+    open_text(page, "y,s\n0,1\n0,3\n1,2\n1,4\n")
+    expect(page.locator("#data-prompt")).to_contain_text("once the server is back")
+    with start_server(int(address.rstrip("/").rpartition(":")[2])):
+        expect(auc(page)).to_have_text("0.7500")
+
+
+def test_grades_are_ordered_by_a_click_that_names_the_risky_end(page):
+    open_text(page, "default,rating\n0,AAA\n0,AA\n1,AA\n0,B\n1,B\n1,C\n")
+    page.locator("#scores").get_by_role("checkbox", name="rating").check()
+    page.get_by_role("button", name="As in the rows: AAA, AA, B, C (C most likely").click()
+    expect(auc(page)).to_have_text("0.7778")
+    expect(page.locator("#data-account")).to_contain_text("C is the most likely")
+
+
+def test_some_classes_against_others(page):
+    open_text(page, "stage,s\nnone,1\nnone,3\nmild,2\nsevere,4\nunclear,0\n")
+    page.get_by_label("Label what really").select_option("stage")
+    page.locator("#scores").get_by_role("checkbox").last.check()
+    page.get_by_label("Positive class", exact=True).select_option(label="Some against others")
+    for name, part in {"none": "negative", "mild": "positive", "severe": "positive"}.items():
+        page.get_by_label(f"Part of class {name}").select_option(part)
+    expect(auc(page)).to_have_text("0.7500")

@@ -68,6 +68,16 @@ class Roc(Result, Uncertainty):
         return self._counts.levels
 
     @property
+    def added_points(self) -> Sequence[int]:
+        """The places of the corners that were added to a published curve."""
+        return self._counts.added
+
+    @property
+    def is_rounded(self) -> bool:
+        """Whether its intervals allow for the rounding of a published curve's rates."""
+        return bool(self._counts.rate_step)
+
+    @property
     def n_pos(self) -> int | None:
         """The number of positive cases, whatever their sampling weights."""
         return self._counts.n_pos

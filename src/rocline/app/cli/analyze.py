@@ -13,7 +13,7 @@ from rocline.app.command import command_line
 from rocline.app.options import Outputs, Request
 from rocline.errors import InputError
 
-_FLAGS = [*flags_of(Request), *under("Output", JSON), *flags_of(Outputs)]
+_FLAGS = [*flags_of(Request), *flags_of(Outputs), *under("Figures and files", JSON)]
 _GATE_FAILED = 3
 
 

@@ -98,7 +98,9 @@ class Account(Feature):
             yield side, rule + f" ({counted(count or 0, 'case')})" * (not others)
         if not others:
             name = "both columns" if self.request.positive_scores else name
-            yield "Score", f"{name}; {curve.direction} means positive"
+            ratings = curve.thresholds if self.request.order else None
+            likeliest = "" if ratings is None else f", so {ratings[1]} is the most likely"
+            yield "Score", f"{name}; {curve.direction} means positive{likeliest}"
 
     def _left_out(self, name: str) -> int | None:
         """The rows of the file that a score's curve lacks; None where only a note can tell."""

@@ -69,7 +69,7 @@ class PointsAnalysis(Result):
             if own.auc_interval is not None and (at_best := own.intervals(own.best)):
                 parts += [
                     Statement(_AS_RATINGS.format(level_text(own.settings.level))),
-                    *[Statement(_ROUNDED)] * bool(own.curve._counts.rate_step),
+                    *[Statement(_ROUNDED)] * own.curve.is_rounded,
                     own.auc_interval.method.stated("For the AUC and Gini, they come from {}."),
                     *(
                         at_best[name].method.stated(

@@ -47,11 +47,13 @@ class Published:
     @property
     def title(self) -> str:
         """What the curve was made from."""
-        counts = self.curve._counts
-        given = f"ROC curve through {counted(len(counts.tp) - len(counts.added), 'given point')}"
-        if counts.n_pos is None or counts.n_neg is None:
+        curve = self.curve
+        given = (
+            f"ROC curve through {counted(len(curve.tpr) - len(curve.added_points), 'given point')}"
+        )
+        if curve.n_pos is None or curve.n_neg is None:
             return given
-        return f"{given}, from {both_counted(counts.n_pos, counts.n_neg)}"
+        return f"{given}, from {both_counted(curve.n_pos, curve.n_neg)}"
 
     @cached_property
     def best(self) -> OperatingPoint:

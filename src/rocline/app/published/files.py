@@ -47,7 +47,7 @@ def command_line(analysis: PointsAnalysis) -> str:
 
 def _typed(own: Published) -> dict[str, str]:
     curve = own.curve
-    given = [point for point in range(len(curve.fpr)) if point not in curve._counts.added]
+    given = [point for point in range(len(curve.fpr)) if point not in curve.added_points]
     fpr, tpr = (" ".join(map(str, rates[given].tolist())) for rates in (curve.fpr, curve.tpr))
     cutoffs = "; ".join(own.cutoffs[point] or "?" for point in given) * any(own.cutoffs)
     cases = {"n-pos": str(curve.n_pos or ""), "n-neg": str(curve.n_neg or "")}

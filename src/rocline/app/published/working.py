@@ -17,7 +17,7 @@ def working(published: Published) -> list[Section]:
 
 
 def _points(published: Published) -> Section:
-    curve, added = published.curve, published.curve._counts.added
+    curve, added = published.curve, published.curve.added_points
 
     def spell(point: int) -> list[str]:
         x, y = curve.fpr[point], curve.tpr[point]

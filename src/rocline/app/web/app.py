@@ -17,6 +17,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from rocline.app.web import jobs, uploads
+from rocline.app.web.data.choices import controls
 from rocline.app.web.guards import Guard
 from rocline.app.web.jobs import Desk, Reply
 from rocline.app.web.pages import page
@@ -106,7 +107,7 @@ class _Api:
             raise too_large()
         # The name is only ever shown: in the page, the command and the report.
         name = PureWindowsPath(request.query_params.get("name", "")).name[-_LONGEST_NAME:]
-        return await self._hold(name or "data.csv", request.stream())
+        return await self._hold(name or "data.csv", request.stream(), request.headers.get("beside"))
 
     async def example(self, request: Request) -> Response:
         path = EXAMPLES[jobs.to_form(await _form_bytes(request)).choice("key", EXAMPLES)].path
@@ -120,10 +121,12 @@ class _Api:
         self._workers.release(jobs.to_form(await _form_bytes(request)).text("upload"))
         return JSONResponse(None)
 
-    async def _hold(self, name: str, content: AsyncIterator[bytes]) -> Response:
-        """Pass a table on to a new worker as it arrives. Nothing is written to disk."""
+    async def _hold(
+        self, name: str, content: AsyncIterator[bytes], beside: str | None = None
+    ) -> Response:
+        """Pass a table to a new worker, or to that of the one it goes `beside`; never to disk."""
         workers, piece = self._workers, bytearray()
-        worker = await workers.start()
+        worker = await workers.start() if beside is None else workers.find(beside)
         try:
             async for more in content:
                 piece += more
@@ -159,6 +162,7 @@ async def _setup(_: Request) -> Response:
     return JSONResponse(
         {
             "examples": examples,
+            "controls": controls(),
             "most_bytes": uploads.LARGEST_UPLOAD,
             "most_text": megabytes(uploads.LARGEST_UPLOAD),
             "too_large": str(too_large()),

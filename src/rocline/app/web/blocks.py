@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rocline.inference.band import Band
+from rocline.analyses.curve.roc import Roc
 from rocline.measures.thinning import visible_points
-from rocline.ranking.counts import Counts
 from rocline.sections import ROWS_ON_SCREEN, Section
 
 Block = dict[str, Any]
@@ -40,18 +39,12 @@ def line(name: str, x: NDArray[Any], y: NDArray[Any], **style: Any) -> Block:
     return {"name": name, "x": np.round(x, 6).tolist(), "y": np.round(y, 6).tolist(), **style}
 
 
-def drawn_points(counts: Counts) -> NDArray[np.intp]:
+def drawn_points(curve: Roc) -> NDArray[np.intp]:
     """The points of a curve that a chart can tell apart."""
-    return visible_points(counts.tp, counts.fp, resolution=CHART_RESOLUTION)
+    return visible_points(curve.tpr, curve.fpr, resolution=CHART_RESOLUTION)
 
 
-def roc_line(name: str, counts: Counts, **style: Any) -> Block:
+def roc_line(name: str, curve: Roc, **style: Any) -> Block:
     """A curve, thinned for drawing."""
-    kept = drawn_points(counts)
-    return line(name, counts.fpr[kept], counts.tpr[kept], **style)
-
-
-def band_line(band: Band, colour: int) -> Block:
-    """The outline of a confidence band."""
-    outline = np.r_[band.fpr, band.fpr[::-1]], np.r_[band.high, band.low[::-1]]
-    return line("", *outline, colour=colour, band=True)
+    kept = drawn_points(curve)
+    return line(name, curve.fpr[kept], curve.tpr[kept], **style)

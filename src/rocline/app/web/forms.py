@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple, TypeVar
 
+from rocline.app.declaring import items_of
 from rocline.app.options import declared_as
 from rocline.errors import InputError
 from rocline.inputs.points import one_rate
@@ -49,14 +51,29 @@ def blaming(field: str) -> Iterator[None]:
 def problem(error: InputError) -> dict[str, Any]:
     """An error as the page shows it: options go by the names of their controls."""
 
-    def control(name: str, _value: str) -> str:
+    def control(name: str, value: str) -> str:
         declared = declared_as(name)
         title = declared.title if declared else name.replace("_", " ").capitalize()
-        return f"“{_CONTROLS.get(name, title)}”"
+        title, setting = _CONTROLS.get(name, title), _setting(value)
+        shown = f"“{title}: {', '.join(setting)}”" if isinstance(setting, list) else f"“{title}”"
+        if declared and declared.on_page:
+            verb = "Go to" if setting is None else "Turn on" if setting is True else "Use"
+            offered[shown] = Remedy(f"{verb} {shown}", {declared.name: setting})
+        return shown
 
+    offered: dict[str, Remedy] = {}
     placed = error if isinstance(error, FieldError) else FieldError("")
-    remedies = [remedy._asdict() for remedy in placed.remedies]
-    return {"field": placed.field, "message": error.spelled(control), "remedies": remedies}
+    message = error.spelled(control)
+    remedies = placed.remedies or (() if placed.field else offered.values())
+    return {"field": placed.field, "message": message, "remedies": [r._asdict() for r in remedies]}
+
+
+def _setting(value: str) -> list[str] | bool | None:
+    """What a message suggests for an option, as a control holds it."""
+    with contextlib.suppress(ValueError, SyntaxError):
+        setting = ast.literal_eval(value)
+        return True if setting is True else [str(item) for item in items_of(setting, "")]
+    return None
 
 
 class Form:
@@ -82,6 +99,8 @@ class Form:
         return self._entry(name, 0)
 
     def texts(self, name: str) -> tuple[str, ...]:
+        if isinstance(self._entries.get(name), str):
+            return (self.text(name),)
         return tuple(Form({name: item}).text(name) for item in self._entry(name, list[Any]()))
 
     def part(self, name: str) -> Form:

@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from rocline.app.web.data import DataView
+from rocline.app.web.data.view import DataView
 from rocline.app.web.forms import Form, malformed, problem
 from rocline.app.web.points.answers import answer_points, points_file
 from rocline.app.web.points.pasted import read_paste
@@ -43,9 +43,12 @@ class Desk:
         self._pieces.append(piece)
 
     def open(self, name: str, most_bytes: int) -> None:
-        """Take the pieces received as the table of that name."""
-        self._view = DataView(name, b"".join(self._pieces), most_bytes)
-        self._pieces = []
+        """Take the pieces received as the table of that name, or as a second one beside it."""
+        content, self._pieces = b"".join(self._pieces), []
+        if self._view is None:
+            self._view = DataView(name, content, most_bytes)
+        else:
+            self._view.add_second(name, content)
 
     def answer(self, job: str, body: bytes) -> Reply:
         return reply(ABOUT_POINTS.get(job) or getattr(self._view, job), body)

@@ -83,13 +83,13 @@ def _mark(published: Published, point: OperatingPoint, section: Section) -> Bloc
 
 
 def _line(published: Published, is_focus: bool, is_alone: bool) -> Block:
-    counts = published.curve._counts
+    curve = published.curve
     return roc_line(
         published.name or "Curve",
-        counts,
+        curve,
         colour=published.colour,
         strong=is_focus,
         shaded=is_alone,
-        dots=len(counts.fpr) <= MOST_DOTS,
-        added=[counts.fpr[point] for point in counts.added],
+        dots=len(curve.fpr) <= MOST_DOTS,
+        added=[curve.fpr[point] for point in curve.added_points],
     )

@@ -1,119 +1,167 @@
 // The form that says what each column of the table is.
 
 import { byId, element } from "../dom.js";
+import { checkItem, fillOptions, readOptions, revealOption, ticked } from "./options.js";
 
-const COLUMN_MENUS = ["label", "positives", "negatives", "total", "weight", "frequency", "cluster"];
-const EVERY_CLASS = "every";
+// These options have a control of their own here or in the explorer; the rest are built alike.
+const OWN_CONTROLS = ["sheet", "label", "positive", "negative", "scores", "direction", "lower", "order", "by", "multiclass", "classes", "prevalence"];
+const [EVERY_CLASS, SOME_CLASSES] = ["every", "some"];
 
 const form = byId("choices");
-const fields = form.elements;
+const [sheet, label, positive, roles, scores, order, groups] = ["sheet", "label", "positive", "negative", "scores", "order", "by"].map(byId);
+export let declarations = [];
 let columns = [];
 
 const column = (name) => columns.find((each) => each.name === name);
-const ticked = (list) => [...byId(list).querySelectorAll("input:checked")];
-const isMulticlass = () => fields.shape.value === "cases" && fields.positive.value === EVERY_CLASS;
+const classes = () => column(label.value)?.classes ?? [];
+const isMulticlass = () => positive.value === EVERY_CLASS;
+const menuOf = (box) => box.closest("li").querySelector("select");
 
-/** Lay the form out for a new table, filled with Python's suggestions. */
-export function fillChoices(table) {
-  const { suggested } = table;
-  columns = table.columns;
-  form.reset();
-  fields.sheet.replaceChildren(...table.sheets.map((name) => new Option(name, name)));
-  fields.sheet.value = suggested.sheet;
-  fields.sheet.parentElement.hidden = table.sheets.length < 2;
-  fields.shape.value = suggested.shape;
-  for (const menu of COLUMN_MENUS) {
-    const nothing = new Option(fields[menu].closest("details") ? "None" : "Choose a column", "");
-    fields[menu].replaceChildren(nothing, ...columns.map(({ name }) => new Option(name, name)));
-    fields[menu].value = suggested[menu] ?? "";
-  }
-  byId("scores").replaceChildren(...columns.map(({ name }) => pick(name, suggested.scores)));
-  byId("groups").replaceChildren(...columns.map(({ name }) => pick(name, suggested.by)));
-  fillClasses(suggested.multiclass, suggested.positive);
-  arrange(suggested.lower);
+function menu(ariaLabel, options, chosen) {
+  const option = ([text, value]) => new Option(text, value, false, value === chosen);
+  return element("select", { ariaLabel }, ...options.map(option));
 }
 
-function pick(name, chosen) {
-  const box = element("input", { type: "checkbox", value: name, checked: chosen.includes(name) });
-  return element("li", {}, element("label", { className: "check", title: name }, box, element("span", {}, name)));
+export function declareOptions(all) {
+  declarations = all;
 }
 
-// Options are told apart by place, since a class can have any name.
-function fillClasses(multiclass, suggested) {
-  const { classes = [], positive = null } = column(fields.label.value) ?? {};
-  const options = classes.map((name, place) => new Option(name, place, false, name === (suggested ?? positive)));
-  if (classes.length > 2) {
-    options.unshift(new Option("Each class in turn", EVERY_CLASS, false, multiclass));
-  }
-  fields.positive.replaceChildren(new Option("Choose a class", ""), ...options);
+/** The choices that say how the file is read, and so hold whatever its columns are. */
+export const readingOnly = (choices) =>
+  Object.fromEntries(declarations.filter(({ name, reads }) => reads && name in choices).map(({ name }) => [name, choices[name]]));
+
+/** Lay the form out for a table. One that could not be read has only its sheets and reading options. */
+export function fillChoices(table, values) {
+  const { sheets = [] } = table;
+  columns = table.columns ?? [];
+  sheet.replaceChildren(...sheets.map((name) => new Option(name, name)));
+  sheet.value = values.sheet?.[0] ?? table.sheet ?? "";
+  sheet.parentElement.hidden = sheets.length < 2;
+  byId("columns").hidden = !columns.length;
+
+  const names = columns.map(({ name }) => name);
+  label.replaceChildren(new Option("Choose a column", ""), ...names.map((name) => new Option(name, name)));
+  label.value = values.label?.[0] ?? "";
+  // Scores keep the order in which they were named, which gives their colours.
+  const listed = (chosen = []) => [...new Set([...chosen, ...names])].map((name) => checkItem(name, chosen.includes(name)));
+  scores.replaceChildren(...listed(values.scores));
+  groups.replaceChildren(...listed(values.by));
+  order.value = (values.order ?? []).join("\n");
+  fillClasses(values);
+  fillOptions(declarations.filter(({ name, reads }) => !OWN_CONTROLS.includes(name) && (reads || columns.length)), names, values);
+  arrange(values);
+}
+
+// Two classes are told apart by place, since a class can have any name.
+function fillClasses({ multiclass, positive: chosen = [], negative = [] }) {
+  const all = classes();
+  const [likely = column(label.value)?.positive] = chosen;
+  const options =
+    all.length > 2
+      ? [new Option("Each class in turn", EVERY_CLASS, false, multiclass), new Option("Some against others", SOME_CLASSES, false, chosen.length > 0)]
+      : all.map((name, place) => new Option(name, place, false, name === likely));
+  positive.replaceChildren(new Option("Choose", ""), ...options);
+  const parts = [["left out", ""], ["positive", "positive"], ["negative", "negative"]];
+  const part = (name) => (chosen.includes(name) ? "positive" : negative.includes(name) ? "negative" : "");
+  const item = (name) => element("li", {}, element("span", {}, name), menu(`Part of class ${name}`, parts, part(name)));
+  roles.replaceChildren(...(all.length > 2 ? all.map(item) : []));
 }
 
 /** Show only the controls that the other choices leave meaningful. */
-function arrange(lower = []) {
-  const shape = fields.shape.value;
-  for (const part of form.querySelectorAll("[data-shape]")) part.hidden = part.dataset.shape !== shape;
-  const taken = (shape === "cases" ? ["label"] : ["positives", "negatives", "total"]).map((menu) => fields[menu].value);
-  const offer = (item, isOffered) => {
+function arrange({ lower = [], classes: ofScores = [] } = {}) {
+  positive.parentElement.hidden = !classes().length;
+  roles.hidden = positive.value !== SOME_CLASSES;
+  const offer = (item, can) => {
     const box = item.querySelector("input");
-    box.checked &&= !taken.includes(box.value);
-    item.hidden = taken.includes(box.value) || !(isOffered || box.checked);
+    box.checked &&= box.value !== label.value;
+    item.hidden = box.value === label.value || !(column(box.value)?.[can] || box.checked);
     return box;
   };
-  columns.forEach(({ name, can_score, can_group }, place) => {
-    offer(byId("groups").children[place], can_group);
-    const item = byId("scores").children[place];
-    const kind = offer(item, can_score).checked && (isMulticlass() ? `class of ${taken}` : "direction");
-    const menu = item.querySelector("select");
-    if (menu?.dataset.kind === kind) return;
-    menu?.remove();
+  for (const item of groups.children) offer(item, "can_group");
+  [...scores.children].forEach((item, place) => {
+    const box = offer(item, "can_score");
+    const kind = box.checked && (isMulticlass() ? `class of ${label.value}` : "direction");
+    if (menuOf(box)?.dataset.kind === kind) return;
+    menuOf(box)?.remove();
     if (!kind) return;
-    item.append(isMulticlass() ? classMenu(name) : directionMenu(name, lower.includes(name)));
+    item.append(
+      isMulticlass()
+        ? menu(`Class that ${box.value} scores`, [["by name", ""], ...classes().map((each) => [each, each])], ofScores[place])
+        : menu(`Direction of ${box.value}`, [["higher", ""], ["lower", "lower"]], lower.includes(box.value) ? "lower" : ""),
+    );
     item.lastChild.dataset.kind = kind;
   });
-  byId("groups").parentElement.hidden ||= isMulticlass() || !byId("groups").querySelector("li:not([hidden])");
+  groups.parentElement.hidden = isMulticlass() || !groups.querySelector("li:not([hidden])");
   byId("scores-hint").textContent = isMulticlass() ? "one for each class" : "and which end is positive";
-  fields.order.parentElement.hidden = ticked("scores").every(({ value }) => column(value).numeric);
+  offerOrders(ticked(scores).filter(({ value }) => !column(value).numeric));
 }
 
-const directionMenu = (name, isLower) =>
-  element(
-    "select",
-    { ariaLabel: `Direction of ${name}` },
-    new Option("higher", "higher"),
-    new Option("lower", "lower", false, isLower),
-  );
+/** Users list grades from either end, so each offer names the end that is taken as risky. */
+function offerOrders(rated) {
+  order.parentElement.hidden = !rated.length;
+  const isLower = (box) => menuOf(box).value === "lower";
+  const ends = new Set(rated.map((box) => (isLower(box) ? "first" : "last")));
+  byId("order-hint").textContent = ends.size === 1 ? `The ${[...ends]} rating is the most likely to be positive.` : "";
+  const offers = rated.flatMap((box, line) => {
+    const { as_in_rows: inRows, classes: sorted } = column(box.value);
+    const lists = [inRows, sorted.toSorted()].flatMap((list) => [list, list.toReversed()]);
+    return [...new Map(lists.map((list) => [list.join("; "), list]))].map(([text, list], place) => {
+      const onclick = () => {
+        const lines = order.value.split("\n");
+        lines[line] = text;
+        order.value = lines.join("\n");
+        order.dispatchEvent(new Event("change", { bubbles: true }));
+      };
+      const words = `${place ? "" : "As in the rows: "}${list.join(", ")} (${list.at(isLower(box) ? 0 : -1)} most likely positive)`;
+      return element("button", { type: "button", className: "remedy", onclick }, words);
+    });
+  });
+  byId("orders").replaceChildren(...offers);
+  byId("orders").hidden = order.value.split("\n").filter(Boolean).length >= rated.length;
+}
 
-const classMenu = (name) =>
-  element(
-    "select",
-    { ariaLabel: `Class that ${name} scores` },
-    new Option("by name", ""),
-    ...column(fields.label.value).classes.map((each) => new Option(each, each)),
-  );
+function classesAs(part) {
+  if (positive.value === SOME_CLASSES) return classes().filter((_, place) => roles.children[place].lastChild.value === part);
+  return part === "positive" && positive.value in classes() ? [classes()[positive.value]] : [];
+}
 
 export function readChoices() {
-  const shown = (name) => (fields[name].closest(".field").hidden ? "" : fields[name].value);
-  const scores = ticked("scores");
-  const menuOf = (box) => box.closest("li").querySelector("select").value;
-  const multiclass = isMulticlass();
-  const plain = [...COLUMN_MENUS, "sheet", "shape", "order", "period", "decimal", "level"];
+  const boxes = ticked(scores);
+  const names = (list) => list.map(({ value }) => value);
+  const shown = (node, values) => (node.parentElement.hidden ? [] : values.filter(Boolean));
   return {
-    ...Object.fromEntries(plain.map((name) => [name, shown(name)])),
-    positive: multiclass || !shown("positive") ? "" : fields.positive.selectedOptions[0].textContent,
-    multiclass,
-    ask_positive: fields.positive.length > 1 && !fields.positive.value,
-    scores: scores.map(({ value }) => value),
-    lower: multiclass ? [] : scores.filter((box) => menuOf(box) === "lower").map(({ value }) => value),
-    classes: multiclass ? scores.map(menuOf) : [],
-    by: byId("groups").parentElement.hidden ? [] : ticked("groups").map(({ value }) => value),
+    ...readOptions(),
+    sheet: shown(sheet, [sheet.value]),
+    label: [label.value].filter(Boolean),
+    positive: classesAs("positive"),
+    negative: classesAs("negative"),
+    multiclass: isMulticlass(),
+    scores: names(boxes),
+    lower: isMulticlass() ? [] : names(boxes.filter((box) => menuOf(box).value)),
+    classes: isMulticlass() ? boxes.map((box) => menuOf(box).value).filter(Boolean) : [],
+    order: shown(order, order.value.split("\n")),
+    by: shown(groups, names(ticked(groups))),
   };
 }
 
-export function watchChoices(onChange, onSheet) {
+export const lacksPositive = () => classes().length > 0 && !isMulticlass() && !classesAs("positive").length;
+
+/** Carry out a remedy: give options these values, or go to the one whose value is null. */
+export function applyRemedy(table, changes) {
+  for (const [name, value] of Object.entries(changes)) {
+    if (value !== null && OWN_CONTROLS.includes(name)) fillChoices(table, { ...readChoices(), [name]: value });
+    const own = byId({ direction: "scores", lower: "scores", classes: "scores", multiclass: "positive", negative: "positive" }[name] ?? name);
+    const node = revealOption(name, value) ?? own;
+    node?.closest(".field")?.removeAttribute("hidden");
+    (node?.querySelector("li:not([hidden]) input") ?? node)?.focus();
+  }
+}
+
+export function watchChoices(onChange) {
   form.addEventListener("submit", (event) => event.preventDefault());
   form.addEventListener("change", ({ target }) => {
-    if (target === fields.sheet) return onSheet(target.value);
-    if (target === fields.label) fillClasses(true);
+    if (target.matches("#find-option, #second")) return;
+    if (target === label) fillClasses({});
     arrange();
     onChange();
   });

@@ -2,7 +2,7 @@
 
 import { byId } from "../dom.js";
 
-const SETTINGS = ["min_sensitivity", "min_specificity", "cost_fp", "cost_fn", "threshold", "prevalence"];
+const SETTINGS = ["min_sensitivity", "min_specificity", "cost_fp", "cost_fn", "threshold"];
 const PREVALENCES = [
   0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 35, 40, 45, 50, 55,
   60, 65, 70, 75, 80, 85, 90, 95, 99,
@@ -13,39 +13,51 @@ const fields = form.elements;
 const slider = byId("threshold-slider");
 const prevalenceSlider = byId("prevalence-slider");
 
-// A preset's name, or "slider" or "typed" for a threshold set by hand.
-let rule = "balanced";
+// By curve: its `rule`, the slider's `position` and the fields. A rule is a preset's name, "slider"
+// or "typed"; a curve without one follows the options of the form.
+let rules = new Map();
+let curve = "";
 
-export const readCutoff = () => ({
-  rule,
-  position: slider.valueAsNumber,
-  ...Object.fromEntries(SETTINGS.map((name) => [name, fields[name].value])),
-});
+const rule = () => rules.get(curve)?.rule ?? "";
 
-function setRule(chosen) {
-  rule = chosen;
-  const preset = isByHand() ? "given" : rule;
-  for (const button of form.querySelectorAll("[data-preset]")) button.ariaPressed = button.dataset.preset === rule;
-  for (const setting of form.querySelectorAll("[data-for]")) setting.hidden = setting.dataset.for !== preset;
+export const readCutoffs = () => ({ rules: Object.fromEntries(rules), prevalence: fields.prevalence.value });
+
+function remember(chosen) {
+  const settings = Object.fromEntries(SETTINGS.map((name) => [name, fields[name].value]));
+  if (chosen) rules.set(curve, { rule: chosen, position: slider.valueAsNumber, ...settings });
+  for (const button of form.querySelectorAll("[data-preset]")) button.ariaPressed = button.dataset.preset === chosen;
+  for (const setting of form.querySelectorAll("[data-for]")) setting.hidden = setting.dataset.for !== chosen;
 }
 
-const isByHand = () => rule === "slider" || rule === "typed";
-
-/** A threshold set by hand means nothing to another score, but stays if the score does. */
-export function leaveCurve(isSameScore) {
-  if (isByHand()) setRule(isSameScore ? "typed" : "balanced");
+/** A slider's stop belongs to one set of rows, but the threshold that it stood for can stay. */
+export function pinThresholds() {
+  for (const settings of rules.values()) if (settings.rule === "slider") settings.rule = "typed";
 }
 
-export function resetCutoff() {
-  form.reset();
-  setRule("balanced");
+/** Show the controls of another curve, as they were left. */
+export function selectCurve(name) {
+  pinThresholds();
+  curve = name;
+  for (const setting of SETTINGS) fields[setting].value = rules.get(name)?.[setting] ?? fields[setting].defaultValue;
+  remember(rule());
+}
+
+/** Start afresh, or from `cutoffs` that were kept. Returns whether any rule was dropped. */
+export function resetCutoffs(cutoffs, keepPrevalence) {
+  const hadRules = rules.size > 0;
+  rules = new Map(Object.entries(cutoffs.rules ?? {}));
+  if (!keepPrevalence) fields.prevalence.value = cutoffs.prevalence ?? "";
+  selectCurve(curve);
+  return hadRules;
 }
 
 /** Bring the controls that the user is not holding into line with the reply. */
 export function showCutoff(point) {
   slider.max = point.last_position;
-  if (rule !== "slider") slider.value = point.position;
-  if (rule !== "typed") fields.threshold.value = point.threshold;
+  if (rule() !== "slider") slider.value = point.position;
+  if (rule() !== "typed") fields.threshold.value = point.threshold;
+  remember(rule());
+  byId("rule").textContent = `Rule: ${point.rule}.`;
   slider.ariaValueText = point.spoken;
   byId("condition").textContent = point.condition;
 
@@ -60,14 +72,13 @@ export function watchCutoff(onChange) {
   prevalenceSlider.max = PREVALENCES.length - 1;
   form.addEventListener("submit", (event) => event.preventDefault());
   form.addEventListener("input", ({ target }) => {
-    if (target === slider) setRule("slider");
-    if (target === fields.threshold) setRule("typed");
     if (target === prevalenceSlider) fields.prevalence.value = `${PREVALENCES[target.value]}%`;
+    remember(target === slider ? "slider" : target === fields.threshold ? "typed" : rule());
     onChange();
   });
   form.addEventListener("click", ({ target }) => {
     if (!target.matches("button")) return;
-    if (target.dataset.preset) setRule(target.dataset.preset);
+    if (target.dataset.preset) remember(target.dataset.preset);
     else fields.prevalence.value = "";
     onChange();
   });

@@ -43,9 +43,8 @@ export function showPoint(reply) {
     byId(name).textContent = cell.count;
     byId(name).parentElement.style.setProperty("--share", cell.share);
   }
-  showFigures(byId("point-figures"), point.figures);
+  showFigures(byId("point-figures"), point.metrics);
   byId("point-remark").textContent = point.remark;
   showNotes(byId("point-notes"), point.notes);
-  byId("command").textContent = reply.command;
   if (byId("cutoff").contains(document.activeElement)) announce(point.spoken);
 }

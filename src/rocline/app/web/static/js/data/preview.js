@@ -3,17 +3,14 @@
 import { scrolling } from "../blocks.js";
 import { byId, element } from "../dom.js";
 
-function rolesOf(choices) {
-  const roles = [
-    ...["label", "positives", "negatives", "total", "weight", "frequency", "cluster"].map((role) => [choices[role], role]),
-    ...choices.scores.map((name) => [name, "score"]),
-    ...choices.by.map((name) => [name, "group"]),
-  ];
-  return new Map(roles);
+/** The title of the option that names each column. */
+function rolesOf(choices, declarations) {
+  const named = declarations.filter(({ kind, name }) => kind === "column" && name !== "lower");
+  return new Map(named.flatMap(({ name, title }) => (choices[name] ?? []).map((column) => [column, title])));
 }
 
-export function showPreview({ columns, rows, size }, choices) {
-  const roles = rolesOf(choices);
+export function showPreview({ columns, rows, size }, choices, declarations) {
+  const roles = rolesOf(choices, declarations);
   const cell = (tag, { name, numeric }, ...content) =>
     element(tag, { className: `${roles.has(name) ? "used" : ""} ${numeric ? "" : "words"}` }, ...content);
   const heading = (column) =>

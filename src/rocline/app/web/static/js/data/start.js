@@ -4,17 +4,25 @@ import { byId, element } from "../dom.js";
 import { onReturn, send } from "../server.js";
 import { Upload } from "./upload.js";
 
-/** Calls `open(upload)` with each table that the user offers, or `refuse(message)`. */
-export function offerTables(open, refuse) {
+const LONGEST_IN_BOX = 200_000;
+
+/** Calls `open(upload)` with each table that the user offers, or `refuse(message)`; and
+ * `onSetup` each time that the server has introduced itself. */
+export function offerTables(open, refuse, onSetup) {
   let limit = { most_bytes: Infinity };
 
-  function openFile(file) {
+  function openFile(file, isPasted) {
     // Browsers hide the server's refusal of a body that is still being sent.
     if (file.size > limit.most_bytes) refuse(limit.too_large);
-    else open(Upload.ofFile(file));
+    else open(new Upload({ file, isPasted }));
   }
 
-  const openText = (text) => openFile(new File([text], text.includes("\t") ? "pasted.tsv" : "pasted.csv"));
+  function openText(text) {
+    // It stays in its box, to be corrected if it is refused; but a box is slow to lay out many rows.
+    pasted.value = text.length <= LONGEST_IN_BOX ? text : "";
+    pasted.oninput();
+    openFile(new File([text], text.includes("\t") ? "pasted.tsv" : "pasted.csv"), true);
+  }
 
   async function showSetup() {
     const setup = await send("setup").then((response) => response.json(), () => null);
@@ -24,11 +32,12 @@ export function offerTables(open, refuse) {
     const button = (example) =>
       element(
         "button",
-        { type: "button", onclick: () => open(Upload.ofExample(example)) },
+        { type: "button", onclick: () => open(new Upload({ example })) },
         example.title,
         element("span", { className: "hint" }, example.credit),
       );
     byId("examples").replaceChildren(...setup.examples.map(button));
+    onSetup(setup);
   }
 
   byId("choose-file").onclick = () => byId("file").click();
@@ -46,7 +55,6 @@ export function offerTables(open, refuse) {
     const text = event.clipboardData.getData("text");
     const [file] = event.clipboardData.files;
     if (!text.trim().includes("\n") && !file) return;
-    // A text box is slow to lay out many rows, so a whole table bypasses it.
     event.preventDefault();
     if (text) openText(text);
     else openFile(file);

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
 
 from rocline.app.columns import suggest
 from rocline.app.web.blocks import Block
+from rocline.app.web.data.choices import as_controls
 from rocline.app.web.points.pasted import lists_in
 from rocline.errors import InputError
 from rocline.examples import EXAMPLES
 from rocline.inputs.labels import infer_positive
+from rocline.io.grid import SAMPLE_ROWS
 from rocline.io.layout.choice import choose_layout
 from rocline.io.layout.summaries import ColumnSummary, describe_columns
 from rocline.io.reader import Source
@@ -30,37 +32,34 @@ def preview(source: Source, content: bytes) -> Block:
     columns = describe_columns(source)
     request, shape = suggest(source)
     if shape == "points":
-        return {"points": lists_in(source, choose_layout(source))}
-    suggested: dict[str, Any] = {
-        "sheet": source.sheet or "",
-        "shape": "grades" if shape == "grades" else "cases",
-        **dict.fromkeys(("label", "positives", "negatives", "total")),
-        **dict.fromkeys(("scores", "lower", "by"), ()),
-        **request.typed(),
-        "multiclass": True,
-    }
+        return {"points": lists_in(source, choose_layout(source)), "sheets": source.sheets}
+    suggested = request.typed()
     for example in EXAMPLES.values():
         if len(content) == example.path.stat().st_size and content == example.path.read_bytes():
-            suggested |= example.options
-    rows = source.estimated_rows
+            suggested = dict(example.options)
+    rows, sample = source.estimated_rows, source.preview(SAMPLE_ROWS)
     size = (
         counted(rows, "row") if source.previews_all else f"about {int(float(f'{rows:.2g}')):,} rows"
     )
     return {
         "sheets": source.sheets,
+        "sheet": source.sheet,
         "size": f"{size}, {counted(len(columns), 'column')}",
-        "columns": [_column(column) for column in columns],
-        "rows": [[cell[:_LONGEST_CELL] for cell in row] for row in source.preview(_ROWS_SHOWN)],
-        "suggested": suggested,
+        "columns": [
+            _column(*each) for each in zip(columns, zip(*sample, strict=True), strict=True)
+        ],
+        "rows": [[cell[:_LONGEST_CELL] for cell in row] for row in sample[:_ROWS_SHOWN]],
+        "suggested": as_controls(suggested),
     }
 
 
-def _column(column: ColumnSummary) -> Block:
+def _column(column: ColumnSummary, cells: Sequence[str]) -> Block:
     positive = infer_positive(column.levels)
     return {
         "name": column.name,
         "numeric": column.kind == "number",
         "classes": column.levels,
+        "as_in_rows": [each for each in dict.fromkeys(cells) if each in column.levels],
         "positive": None if positive is None else column.levels[positive],
         "can_score": column.kind == "number" or len(column.levels) > 1,
         "can_group": column.plausible_group or (column.kind == "text" and not column.is_identifier),

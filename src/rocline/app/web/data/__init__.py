@@ -1,0 +1,1 @@
+"""The data view: from an uploaded table to its study, with a threshold to explore."""
