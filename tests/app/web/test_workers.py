@@ -135,7 +135,7 @@ def test_an_upload_is_bounded(client, monkeypatch):
 
 
 def test_a_packed_upload_is_bounded_once_unpacked(client):
-    packed = gzip.compress(TABLE) + gzip.compress(b"0,1\n" * 2_500_000) * 26
+    packed = gzip.compress(TABLE) + gzip.compress((b"0,1".ljust(999) + b"\n") * 10_000) * 26
     held = client.post("api/uploads", content=packed).json()
     asked = held | {"choices": {"label": "y", "scores": ["s"]}}
     assert "250 MB" in client.post("api/analysis", json=asked).json()["message"]
