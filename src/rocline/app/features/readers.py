@@ -8,6 +8,7 @@ from typing import Any
 
 from rocline.analyses.readers import readers
 from rocline.app.feature import Feature, Figure, Headline, plain_figure, stacked
+from rocline.app.features.comparison import MOST_ANSWERS, answer
 from rocline.errors import InputError, option
 from rocline.inputs.column import Column
 from rocline.io.reader import match_label
@@ -61,7 +62,8 @@ class Readers(Feature):
             yield "Modalities", listed(result.modalities)
 
     def answers(self) -> Iterator[str]:
-        return (f"{pair.sentence}." for pair in self.result.pairs[:6])
+        if self.request.reference is not None or len(self.result.pairs) <= MOST_ANSWERS:
+            yield from (answer(pair, "AUC") for pair in self.result.pairs)
 
     def headlines(self) -> Iterator[Headline]:
         for name, mean in self.result.means.items():

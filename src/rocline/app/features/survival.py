@@ -12,6 +12,7 @@ from rocline.analyses.survival.concordance import Concordance, compare_concordan
 from rocline.analyses.survival.curve import HorizonPoint
 from rocline.analyses.survival.timed import SurvivalRoc, survival
 from rocline.app.feature import Feature, Figure, Headline, interval_cells, plain_figure, stacked
+from rocline.app.features.comparison import answer
 from rocline.app.features.cutoffs import typed_threshold
 from rocline.errors import InputError, option
 from rocline.inference.contrasts import Pair
@@ -69,6 +70,10 @@ class Survival(Feature):
         for name in self.timed:
             yield "Score", f"{name}; {request.direction_of(name)} means an earlier event"
 
+    def answers(self) -> Iterator[str]:
+        if self.request.reference is not None:
+            yield from (answer(pair, measure) for measure, pair in self.differences)
+
     def headlines(self) -> Iterator[Headline]:
         name = max(self.timed, key=lambda name: self.indexes[0][name].value)
         whose = f", {name}" * (len(self.timed) > 1)
@@ -96,7 +101,8 @@ class Survival(Feature):
             yield plain_figure("horizons", "The ROC curves at the horizon.", self._overlaid)
         else:
             for name, result in self.timed.items():
-                yield plain_figure("horizons", f"{name} at each horizon.", result.plot)
+                plot = partial(result.plot, label=name if len(self.timed) > 1 else None)
+                yield plain_figure("horizons", f"{name} at each horizon.", plot)
         caption = "The AUC against the horizon, with its pointwise band."
         yield plain_figure("time", caption, partial(self._overlaid, "time"))
 
