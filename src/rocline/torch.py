@@ -18,14 +18,12 @@ from torchmetrics import Metric
 from torchmetrics.utilities.distributed import gather_all_tensors
 
 from rocline.analyses.classes.class_scores import ClassScores
-from rocline.analyses.classes.columns import without_empty
 from rocline.analyses.classes.multiclass import Multilabel, class_result
-from rocline.analyses.curve.build import from_sample
+from rocline.analyses.curve.build import roc
 from rocline.analyses.curve.roc import Roc
 from rocline.errors import InputError
 from rocline.inputs.column import extremes, holds_nan
 from rocline.inputs.containers import to_array
-from rocline.inputs.labels import ONE_AND_ZERO
 from rocline.inputs.matrix import Matrix
 from rocline.inputs.numbers import to_whole
 from rocline.measures.areas import auc_up_to, to_max_fpr
@@ -111,7 +109,7 @@ class AUROC(Metric):  # type: ignore[misc]
                 raise InputError(f"{name}={value!r} does not apply. Choose from {listed(choices)}.")
         self.task, self.average, self.max_fpr = task, average, to_max_fpr(max_fpr)
         self.ignore_index, self.skip_empty = ignore_index, skip_empty
-        self.num_columns = 1
+        self.num_classes, self.num_labels, self.num_columns = num_classes, num_labels, 1
         if task == "multiclass":
             self.num_columns = to_whole(num_classes, "num_classes", 2, 10**9)
         elif task == "multilabel":
@@ -156,9 +154,8 @@ class AUROC(Metric):  # type: ignore[misc]
         """The curve of a binary task, with its intervals and plots. Call it on every process."""
         if self.task != "binary":
             raise InputError(f"The task {self.task!r} has a curve per class. Use by_class().")
-        return from_sample(
-            without_empty(self._pooled(), False).sample(0)._replace(classes=ONE_AND_ZERO)
-        )
+        pooled = self._pooled()
+        return roc(pooled.truth[0].view(np.uint8), pooled.scores[0])
 
     def by_class(self, level: float = 0.95) -> Multilabel:
         """The result of `rocline.multiclass` or `rocline.multilabel`. Call it on every process."""

@@ -54,7 +54,10 @@ def auc_up_to(sample: Sample, max_fpr: float = 1.0) -> float:
 
 def to_max_fpr(max_fpr: Any) -> float:
     """Check the end of a partial area that starts at 0. None means the whole area."""
-    return 1.0 if max_fpr is None else partial_range((0, to_rate(max_fpr, "max_fpr")), None)[2]
+    limit = 1.0 if max_fpr is None else to_rate(max_fpr, "max_fpr")
+    if not limit:
+        raise InputError(f"{option('max_fpr', '0')} leaves no area. Give a rate above 0.")
+    return limit
 
 
 def auc(counts: Counts) -> float:

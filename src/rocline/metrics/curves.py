@@ -135,6 +135,8 @@ def det_curve(
         assessment of detection task performance. Proceedings of Eurospeech, 1895-1898.
     """
     counts = _to_counts(y_true, y_score, pos_label, sample_weight, two_classes=True)
+    if not (counts.total_pos and counts.total_neg):
+        raise InputError("This curve takes positives and negatives. Check pos_label and weights.")
     if drop_intermediate:
         counts = _thinned(counts, _recall_changes, first=0)
     tp, fp, scores = counts.tp, counts.fp, counts.scores

@@ -76,7 +76,8 @@ def roc_auc_score(
     elif len(targets.code_of) > 2 or given.scores.shape[1:] > (2,):
         if limit < 1:
             raise InputError("max_fpr does not apply to several classes. Leave it out.")
-        require_choice(multi_class, "multi_class", ("ovr", "ovo"))
+        if multi_class == "raise":
+            raise InputError("There are several classes. Set multi_class to 'ovr' or 'ovo'.")
         classes = _by_class(given, labels)
         if not np.allclose(1, given.scores.sum(axis=1)):
             raise InputError(

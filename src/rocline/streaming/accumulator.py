@@ -7,6 +7,8 @@ import threading
 from collections.abc import Sequence
 from typing import Any, Literal, TypeVar, Unpack, get_args
 
+import numpy as np
+
 from rocline.analyses.classes.multiclass import Multilabel, class_result
 from rocline.analyses.curve.roc import Roc
 from rocline.errors import InputError, option
@@ -77,7 +79,7 @@ class Accumulator:
         self._rules = to_rules(pos_label, direction, order, missing, **other_labels)
         self._options: dict[str, Any] = self._rules.to_options() | {
             "task": task,
-            "labels": None if labels is None else to_labels(labels, len(labels)),
+            "labels": None if labels is None else to_labels(labels, np.size(labels)),
             "max_bins": None if max_bins is None else to_whole(max_bins, "max_bins", 16, 10**9),
         }
         for name in _NOT_FOR[task]:

@@ -81,8 +81,15 @@ class ScorePool:
     def update(self, y_true: Any, y_score: Any, sample_weight: Any, frequency: Any) -> None:
         """Check a batch, and keep it."""
         plain = sample_weight is None and frequency is None
-        if not (plain and self._takes_small and self._small.add(y_true, y_score)):
-            self.add(self._checked(*flattened(y_true, y_score, sample_weight, frequency)))
+        if plain and self._takes_small and self._small.add(y_true, y_score):
+            return
+        labels, scores = (tuple(getattr(each, "shape", ())) for each in (y_true, y_score))
+        if len(labels) == 1 and len(scores) == 2 and scores[1] > 2:
+            raise InputError(
+                f"y_score has {scores[1]:,} columns. For a score per class, make the accumulator "
+                f"with {option('task', repr('multiclass'))}."
+            )
+        self.add(self._checked(*flattened(y_true, y_score, sample_weight, frequency)))
 
     def add(self, contents: PooledScores) -> None:
         """Keep checked rows, unless they do not go with the earlier ones."""
