@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import sys
 from collections.abc import Sequence
 from decimal import Decimal
@@ -39,6 +40,12 @@ def to_decimals(texts: Sequence[str]) -> Column:
 def exceeds_float(text: str) -> bool:
     """Whether `text` has more digits than a float keeps, and is not just a float written out."""
     return len(text) > _FLOAT_DIGITS and _digits(text) > _FLOAT_DIGITS and not _shows_float(text)
+
+
+def any_exceeds_float(texts: Sequence[str]) -> bool:
+    """A program that pads floats with digits pads all, so a thousand long numbers settle it."""
+    long = (text for text in texts if len(text) > _FLOAT_DIGITS and _digits(text) > _FLOAT_DIGITS)
+    return not all(map(_shows_float, itertools.islice(long, 1000)))
 
 
 def joined(parts: Sequence[Column], name: str) -> Column:

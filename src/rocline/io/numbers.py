@@ -12,7 +12,7 @@ import numpy as np
 from rocline.errors import InputError, option
 from rocline.inputs.column import Column, ranks_among
 from rocline.inputs.notation import LIMIT_SIGNS, Written, is_number, written
-from rocline.io.exact import WHOLE_FLOATS_END, exceeds_float, to_decimals, to_numbers
+from rocline.io.exact import WHOLE_FLOATS_END, any_exceeds_float, to_decimals, to_numbers
 from rocline.io.grid import (
     SAMPLE_ROWS,
     CellRules,
@@ -148,7 +148,7 @@ class NumberParser:
         elif texts.count("nan") < len(texts):
             self._only_twofold = False
         self._require_percent_signs(texts, cells, rows)
-        self.exceeds_floats = self.exceeds_floats or any(map(exceeds_float, texts))
+        self.exceeds_floats = self.exceeds_floats or any_exceeds_float(texts)
         return to_decimals(texts) if self.keeps_decimals else to_numbers(texts)
 
     def _rated(self, cells: Column) -> Column:
@@ -211,9 +211,9 @@ class NumberParser:
         self, texts: list[str], cells: Sequence[Any], rows: RowNumbers
     ) -> None:
         if not self._not_a_percentage:
-            for text, cell, row in zip(texts, cells, rows, strict=True):
-                if abs(float(text)) > 1 and text_of(cell).rstrip()[-1] not in "%\uff05":
-                    self._not_a_percentage = self._lacks_percent(row, cell)
+            for index in np.flatnonzero(np.abs(np.fromiter(map(float, texts), float)) > 1):
+                if text_of(cells[index]).rstrip()[-1] not in "%\uff05":
+                    self._not_a_percentage = self._lacks_percent(rows[index], cells[index])
                     break
         if self._has_percent and self._not_a_percentage:
             raise self._not_a_percentage

@@ -22,6 +22,7 @@ _TOTALS = frozenset(
 _ANY_TOTAL = re.compile("|".join(_TOTALS))
 # These can also be ratings or groups, so they need other evidence.
 _SUMMARIES = frozenset({"all", "overall", "mean", "average", "avg", "median", "count", "sd"})
+CAPTION_COLUMNS = 10  # a caption such as "Subtotal" stands in one of the first columns
 _LONGEST_CAPTION = 40
 # Totals can be followed by a mean, a count and the like.
 _LAST_ROWS = 5
@@ -92,7 +93,7 @@ class TotalsCheck:
 
 def _caption(cells: Sequence[Any]) -> str:
     """The first of a row's leading cells that begins or ends in a word for a total."""
-    for cell in cells[:10]:
+    for cell in cells[:CAPTION_COLUMNS]:
         if isinstance(cell, str) and _ANY_TOTAL.search(cell.lower()):
             spelled = words(cell.partition("(")[0])
             if len(cell) <= _LONGEST_CAPTION and _TOTALS.intersection(spelled[:1] + spelled[-1:]):

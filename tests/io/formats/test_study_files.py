@@ -58,6 +58,8 @@ def test_sas(read_back, tmp_path):
     for path in (SAMPLES / "simulated.sas7bdat", tmp_path / "a.xpt"):
         found = read_back(path.read_bytes())
         assert (found["y"], found["s"]) == ([2, 2, 1, 1, 1], [3.5, 4, 1, None, 0.25])
+    beside_its_catalog = read_back(SAMPLES / "simulated.sas7bdat")
+    assert beside_its_catalog["y"] == ["ill", "ill", "well", "well", "well"]
 
 
 @pytest.mark.parametrize("suffix", ["xls", "ods"])

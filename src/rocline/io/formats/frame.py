@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Generator, Mapping, Sequence, Sized
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ from rocline.io.grid import (
     holds_times,
     is_rated,
 )
+from rocline.io.totals import CAPTION_COLUMNS
 from rocline.results import Table
 
 
@@ -66,7 +67,7 @@ class Frame(Grid):
 
     @cached_property
     def sample(self) -> Sequence[Row]:  # type: ignore[override]
-        return list(map(Row, range(SAMPLE_ROWS), self._rows(range(SAMPLE_ROWS))))
+        return list(map(Row, range(SAMPLE_ROWS), self._rows(len(self.names), range(SAMPLE_ROWS))))
 
     @cached_property
     def ordered(self) -> frozenset[int]:  # type: ignore[override]
@@ -74,7 +75,8 @@ class Frame(Grid):
         return frozenset(place for place, first in enumerate(firsts) if is_rated(first))
 
     def blocks(self, wanted: Sequence[Wanted], size: int) -> Generator[Block, None, None]:
-        yield Block(range(self.estimated_rows), list(map(self._whole, wanted)), self._rows, 1, True)
+        leading = partial(self._rows, min(len(self.names), CAPTION_COLUMNS))
+        yield Block(range(self.estimated_rows), list(map(self._whole, wanted)), leading, 1, True)
 
     def _whole(self, column: Wanted) -> RawColumn:
         try:
@@ -88,10 +90,10 @@ class Frame(Grid):
                 return as_stored(cells, column.name)
         return cells
 
-    def _rows(self, indices: Sequence[int]) -> list[Sequence[Any]]:
-        """For consecutive `indices`."""
+    def _rows(self, width: int, indices: Sequence[int]) -> list[Sequence[Any]]:
+        """The first `width` cells of consecutive rows."""
         start, stop = (indices[0], indices[-1] + 1) if indices else (0, 0)
-        parts = (self._part(place, start, stop) for place in range(len(self.names)))
+        parts = (self._part(place, start, stop) for place in range(width))
         return list(zip(*map(cells_of, parts), strict=True))
 
     def _part(self, place: int, start: int, stop: int) -> Column:

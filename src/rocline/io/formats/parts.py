@@ -112,6 +112,7 @@ class Parts(Grid):
     """Columns are matched by name. Folders such as site=north give a column too."""
 
     numbering: _PartsNumbering
+    is_empty = False
 
     def __init__(
         self, paths: Sequence[Path], notes: tuple[str, ...], opener: Callable[[Path], Grid]
@@ -138,7 +139,8 @@ class Parts(Grid):
     def sample(self) -> Sequence[Row]:  # type: ignore[override]
         rows: list[Row] = []
         for index, grid in self._grids():
-            found = [self._locate(index, grid, place) for place in range(len(self.names))]
+            places = (self._locate(index, grid, place) for place in range(len(self.names)))
+            found = [None if isinstance(at, InputError) else at for at in places]
             rows += [
                 Row(number, [cells[at] if isinstance(at, int) else at for at in found])
                 for number, cells in grid.sample
@@ -156,8 +158,6 @@ class Parts(Grid):
                 return round(rows * sum(self._sizes) / sum(self._sizes[: index + 1]))
         return rows
 
-    is_empty = False
-
     def blocks(self, wanted: Sequence[Wanted], size: int) -> Generator[Block, None, None]:
         ends = [0, *itertools.accumulate(self._sizes)]
         for index, grid in self._grids():
@@ -166,8 +166,6 @@ class Parts(Grid):
             own: list[Any] = []
             for column, at in zip(wanted, found, strict=True):
                 column.begin(grid)
-                if isinstance(at, InputError):
-                    raise at
                 if isinstance(at, int):
                     own.append(_Moved(column, at))
             # A file says how many rows it has only by giving some column.
@@ -175,16 +173,17 @@ class Parts(Grid):
             with self._naming(index), contextlib.closing(grid.blocks(asked, size)) as blocks:
                 for block in blocks:
                     given, zeros = iter(block.columns), np.zeros(len(block.rows), np.int8)
-                    yield Block(
-                        _shifted(block.rows, index << _ROW_BITS),
-                        [
-                            Coded(zeros, [at]) if isinstance(at, str) else next(given)
-                            for at in found
-                        ],
-                        block.whole_rows,
-                        (ends[index] + block.done * self._sizes[index]) / ends[-1],
-                        block.is_last,
-                    )
+                    columns = [
+                        next(given)
+                        if isinstance(at, int)
+                        else Coded(zeros, [at])
+                        if isinstance(at, str)
+                        else at
+                        for at in found
+                    ]
+                    rows = _shifted(block.rows, index << _ROW_BITS)
+                    done = (ends[index] + block.done * self._sizes[index]) / ends[-1]
+                    yield block._replace(rows=rows, columns=columns, done=done)
 
     def _grids(self) -> Iterator[tuple[int, Grid]]:
         """The files that have rows."""

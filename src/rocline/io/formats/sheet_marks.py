@@ -27,12 +27,13 @@ class SheetMarks(NamedTuple):
 
 def xlsx_marks(archive: zipfile.ZipFile, name: str) -> SheetMarks:
     book = archive.read("xl/workbook.xml")
-    sheet = next(
+    sheets = (
         s for s in ElementTree.fromstring(book).iterfind(".//{*}sheet") if s.get("name") == name
     )
-    link = next(value for key, value in sheet.items() if key.endswith("}id"))
+    if not (link := next((v for s in sheets for k, v in s.items() if k.endswith("}id")), None)):
+        return SheetMarks()
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    target = next(each.get("Target", "") for each in links if each.get("Id") == link)
+    target = {each.get("Id"): each.get("Target", "") for each in links}[link]
     xml = archive.read(posixpath.normpath(posixpath.join("/xl", target))[1:])
     hidden = _HIDDEN_ROW.findall(xml) if b"hidden=" in xml else []
     formulas = _FORMULA.findall(xml) if b"f>" in xml else []

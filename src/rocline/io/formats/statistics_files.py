@@ -37,6 +37,8 @@ class StatisticsFile(Grid):
         self._content, self._program = content, program
         _, about = self._read(metadataonly=True)
         self.names = about.column_names
+        if not all(self.names):
+            raise self._damaged("a column has no name")
         n_sampled = min(SAMPLE_ROWS, _SAMPLE_CELLS // max(len(self.names), 1) + 1)
         first, _ = self._read(row_limit=n_sampled)
         n_rows = len(next(iter(first.values()), ()))

@@ -32,7 +32,15 @@ from rocline.io.limits import LARGEST_WORKBOOK, MOST_SHEET_CELLS
 from rocline.io.spelling import UNCALCULATED, find_name, text_of
 from rocline.phrasing import counted, listed
 
-_FAULTS = (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, SyntaxError, KeyError)
+_FAULTS = (
+    CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    RuntimeError,
+    SyntaxError,
+    KeyError,
+    UnicodeError,
+)
 _KINDS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
 
 
@@ -45,7 +53,10 @@ class Workbook(Grid):
                 chosen, marks = self._load(file, content, sheet)
             except PasswordError:
                 raise InputError("The workbook has a password. Save it without one.") from None
-            except _FAULTS as error:
+            except BaseException as error:
+                # Rust's panics, on a damaged file, have no class that could be imported.
+                if not isinstance(error, _FAULTS) and type(error).__name__ != "PanicException":
+                    raise
                 raise InputError(
                     f"The workbook cannot be read ({error}). Open it and save it again as XLSX."
                 ) from None
