@@ -122,7 +122,7 @@ function offerOrders(rated) {
 
 function classesAs(part) {
   if (positive.value === SOME_CLASSES) return classes().filter((_, place) => roles.children[place].lastChild.value === part);
-  return part === "positive" && positive.value in classes() ? [classes()[positive.value]] : [];
+  return classes().filter((_, place) => part === "positive" && positive.value === `${place}`);
 }
 
 export function readChoices() {

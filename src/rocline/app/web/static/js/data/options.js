@@ -24,7 +24,7 @@ function control({ kind, choices, many, pair, default: usual }, columns) {
     const set = (names) => node.replaceChildren(...columns.map((name) => checkItem(name, names.includes(name))));
     return { node, get: () => ticked(node).map(({ value }) => value), set };
   }
-  let node = element(many && kind === "text" ? "textarea" : "input", { rows: 2 });
+  let node = many && kind === "text" ? element("textarea", { rows: 2 }) : element("input", { type: "text" });
   if (kind === "column" || kind === "choice") {
     const names = kind === "column" ? columns : choices.filter((each) => each !== usual);
     node = element("select", {}, new Option(usual ?? (kind === "column" ? "None" : "Default"), ""));
