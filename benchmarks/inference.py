@@ -1,6 +1,6 @@
 """Paired tests beside pROC and MLstatkit, and the bootstrap beside rapidstats.
 
-Run `python benchmarks/inference.py [delong] [venkatraman] [bootstrap] [large] [memory]`; the default is all.
+Run `python benchmarks/inference.py [delong] [venkatraman] [bootstrap] [large] [memory]`.
 pROC runs through Rscript and is timed inside R, from data in memory. Every peer must agree.
 """
 

@@ -18,7 +18,7 @@ from rocline.methods import Method
 from rocline.ranking import threads
 from rocline.ranking.counts import Counts
 
-_CASES_AT_ONCE = 1 << 15
+_CASES_AT_ONCE = 1 << 13
 _MOST_CASES = 10**7  # counted rows are expanded
 
 
@@ -28,26 +28,32 @@ def venkatraman(first: Counts, second: Counts, replicates: int, rng: Rng) -> tup
     if size > _MOST_CASES:
         raise InputError(f"Venkatraman's test takes up to {_MOST_CASES:,} cases. Compare the AUCs.")
     require_few_draws(size, replicates)
-    ranks, places = np.unique([_doubled_ranks(first), _doubled_ranks(second)], return_inverse=True)
-    rows = first.rows
-    assert rows is not None
-    positive = np.empty(len(rows.position), np.intp)
-    positive[rows.position] = rows.positive
-    cells = 2 * places.reshape(2, -1) + positive
-    if rows.frequency is not None:
-        cells = cells[:, rows.position].repeat(rows.frequency, axis=1)
-    # In this order, a seed gives one answer however the rows are listed.
-    own, other = cells[:, np.lexsort(cells)]
-    width = 2 * len(ranks)
-    pooled = np.bincount(own, minlength=width) + np.bincount(other, minlength=width)
+    ends = [counts.tp + counts.fp for counts in (first, second)]
+    # Each stretch of ranks between the scores of either marker lies within one score of each.
+    edges = np.union1d(*ends)
+    scores = [own.searchsorted(edges[1:]) - 1 for own in ends]
+    shares = [np.diff(edges) / np.diff(own)[at] for own, at in zip(ends, scores, strict=True)]
+    cells = _cells(first, second)
+    wholes = [
+        np.bincount(own, minlength=2 * len(e) - 2) for own, e in zip(cells, ends, strict=True)
+    ]
+
+    def spread(table: NDArray[Any], marker: int) -> NDArray[np.float64]:
+        """The negatives and the positives in each stretch, from those at each score."""
+        by_score = table.reshape(len(table), 2, -1)
+        return by_score.take(scores[marker], axis=2) * shares[marker]  # type: ignore[no-any-return]
+
+    pooled = spread(wholes[0][None], 0) + spread(wholes[1][None], 1)
 
     def statistics(swapped: NDArray[Any]) -> NDArray[np.float64]:
-        chosen = swapped * (other - own)
-        chosen += own
-        chosen += np.arange(0, len(swapped) * width, width)[:, None]
-        table = np.bincount(chosen.ravel(), minlength=len(swapped) * width).reshape(-1, width)
-        gaps = (_by_rank(table) - _by_rank(pooled - table)).reshape(len(swapped), size)
-        return 2 * np.abs(gaps.cumsum(axis=1, out=gaps), out=gaps).sum(axis=1)  # type: ignore[no-any-return]
+        one = np.zeros((len(swapped), *pooled.shape[1:]))
+        for marker, taken in enumerate((1 - swapped, swapped)):
+            width = len(wholes[marker])
+            places = cells[marker] + np.arange(0, len(swapped) * width, width)[:, None]
+            table = np.bincount(places.ravel(), taken.ravel(), len(swapped) * width)
+            one += spread(table.reshape(-1, width), marker)
+        gaps = _found(one, size) - _found(pooled - one, size)
+        return 2 * np.abs(gaps, out=gaps).reshape(-1, size).sum(axis=1)  # type: ignore[no-any-return]
 
     observed = statistics(np.zeros((1, size), np.uint8)).item()
     step = max(_CASES_AT_ONCE // size, 1)
@@ -61,11 +67,11 @@ def venkatraman(first: Counts, second: Counts, replicates: int, rng: Rng) -> tup
         )
         shapes = ((min(step, count - done), size) for done in range(0, count, step))
         found = (statistics(own_rng.integers(2, size=shape, dtype=np.uint8)) for shape in shapes)
-        return sum(int(np.count_nonzero(each >= observed * (1 - 1e-9) - 1e-9)) for each in found)
+        return sum(int(np.count_nonzero(each >= observed - 1e-7 * size)) for each in found)
 
     n_threads = threads.thread_count(size * replicates)
     extreme = sum(threads.map_threads(as_extreme, range(n_streams), n_threads))
-    return round(observed, 9), (extreme + 1) / (replicates + 1)
+    return round(observed, 7), (extreme + 1) / (replicates + 1)
 
 
 def venkatraman_method(replicates: int) -> Method:
@@ -73,22 +79,27 @@ def venkatraman_method(replicates: int) -> Method:
     return Method(
         f"Venkatraman's test, {replicates:,} permutations",
         f"Venkatraman and Begg's (1996) test with {replicates:,} permutations, in which tied cases "
-        "were spread evenly over their ranks",
+        "were spread evenly over their ranks, both before and after swapping",
         literature.VENKATRAMAN,
     )
 
 
-def _doubled_ranks(counts: Counts) -> NDArray[np.int64]:
-    """Twice each row's mid-rank, in the order of the sample."""
-    rows, totals = counts.rows, counts.tp + counts.fp
-    assert rows is not None
-    ranks = np.empty(len(rows.point), np.int64)
-    ranks[rows.position] = totals[rows.point] + totals[rows.point - 1]
-    return ranks
+def _cells(first: Counts, second: Counts) -> NDArray[np.intp]:
+    """Each case's place in each marker's table: negatives by score, and then positives."""
+    assert first.rows is not None
+    cells = np.empty((2, len(first.rows.point)), np.intp)
+    for own, counts in zip(cells, (first, second), strict=True):
+        rows = counts.rows
+        assert rows is not None
+        own[rows.position] = rows.point - 1 + rows.positive * (len(counts.tp) - 1)
+    if first.rows.frequency is not None:
+        cells = cells[:, first.rows.position].repeat(first.rows.frequency, axis=1)
+    # In this order, a seed gives one answer however the rows are listed.
+    return cells[:, np.lexsort(cells)]
 
 
-def _by_rank(table: NDArray[Any]) -> NDArray[np.float64]:
-    """The positives' share of each rank, from the negatives and positives at each score."""
-    negatives, positives = table.reshape(-1, 2).T
-    cases = negatives + positives
-    return (positives / np.maximum(cases, 1)).repeat(cases)  # type: ignore[no-any-return]
+def _found(amounts: NDArray[np.float64], size: int) -> NDArray[np.float64]:
+    """The running total of positives at each rank, through one permutation after another."""
+    negatives, positives = amounts[:, 0], amounts[:, 1]
+    called, found = (np.r_[0, each.cumsum()] for each in (negatives + positives, positives))
+    return np.interp(np.arange(1.0, len(amounts) * size + 1), called, found)
