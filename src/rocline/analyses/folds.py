@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from rocline.analyses.auc_tables import auc_section
 from rocline.analyses.curve.collections import AverageRoc, CurvesByName, average_roc
 from rocline.analyses.curve.roc import Roc
-from rocline.analyses.groups.breakdown import RowBreakdown, break_down, reasons
+from rocline.analyses.groups.rows import RowBreakdown, break_down
 from rocline.errors import InputError
 from rocline.inference.estimate import Estimate, to_level
 from rocline.inference.fold_mean import mean_interval
@@ -40,6 +40,7 @@ def cross_validation(
     y_score: Any,
     fold: Any,
     *,
+    cluster: Any = None,
     level: float = 0.95,
     method: Formula | None = None,
     **options: Unpack[Options],
@@ -51,6 +52,7 @@ def cross_validation(
         y_score: Each row's held-out score or, with splits as `fold`, a list of each split's.
         fold: The fold that held out each row, or scikit-learn's `cv.split(X, y)`, which may be
             repeated. For repeats stacked by hand, pass `{"repeat": repeat, "fold": fold}`.
+        cluster: The person or unit of each row, where several rows share one.
         level: The confidence level.
         method: The intervals' formula, as in `Roc.auc_interval`. For the mean, "delong" gives
             LeDell's interval, as in cvAUC; the default is wider where that one covers too little.
@@ -73,8 +75,10 @@ def cross_validation(
     first = fold[0] if isinstance(fold, list) and fold else None
     if isinstance(first, tuple) and len(first) == 2 and np.ndim(first[1]):
         tests = [np.asarray(test) for _, test in fold]
-        y_true, y_score, fold, options = _stacked_splits(y_true, y_score, tests, options)
-    breakdown = break_down(y_true, y_score, fold, "fold", options)
+        given = {**options, "cluster": cluster}
+        y_true, y_score, fold, stacked = _stacked_splits(y_true, y_score, tests, given)
+        cluster, options = stacked.pop("cluster"), stacked
+    breakdown = break_down(y_true, y_score, fold, "fold", options, cluster)
     scored = int(np.count_nonzero(breakdown.scored))
     if scored < 2:
         raise InputError(
@@ -85,17 +89,18 @@ def cross_validation(
         raise InputError(
             f"There are {scored:,} folds, over the limit of {MOST_FOLDS:,}. Treat them as groups."
         )
-    return CrossValidation(breakdown, to_level(level), to_formula(method, breakdown.weighted))
+    formula = to_formula(method, any(breakdown.sampling.values()))
+    return CrossValidation(breakdown, to_level(level), formula)
 
 
 def _stacked_splits(
-    y_true: Any, y_score: Any, tests: list[NDArray[Any]], options: Options
+    y_true: Any, y_score: Any, tests: list[NDArray[Any]], options: dict[str, Any]
 ) -> tuple[Any, Any, Any, Any]:
     """The labels, scores, folds and options of the held-out rows, one split after the other."""
     sizes, positions = list(map(len, tests)), np.concatenate(tests)
     by_split = isinstance(y_score, list | tuple) and len(y_score) and np.ndim(y_score[0])
     by_split = by_split and len(y_score) == len(tests)
-    amounts = {name: options.get(name) for name in ("sample_weight", "frequency")}
+    amounts = {name: options.get(name) for name in ("sample_weight", "frequency", "cluster")}
     given = {"y_true": y_true} | ({} if by_split else {"y_score": y_score}) | amounts
     require_same_row_order(given)
     columns = {name: to_column(data, name) for name, data in given.items() if data is not None}
@@ -134,7 +139,7 @@ class CrossValidation(Tabular):
     @property
     def method(self) -> Method:
         """How the table's intervals were found."""
-        return formula_method(self._formula, weighted=self._breakdown.weighted)
+        return formula_method(self._formula, **self._breakdown.sampling)
 
     @property
     def mean_auc(self) -> float:
@@ -146,7 +151,11 @@ class CrossValidation(Tabular):
         metrics, scored = self._breakdown.metrics, self._breakdown.scored
         sums = metrics.cases[:, scored], metrics.scatter[:, scored], metrics.squares[:, scored]
         level = self.level if level is None else to_level(level)
-        return mean_interval(metrics.auc[scored], sums, self._repeats[scored], self._formula, level)
+        clusters = self._breakdown.clusters
+        if clusters is not None:
+            clusters = clusters.regrouped(np.where(scored, scored.cumsum() - 1, -1))
+        repeat = np.unique(self._repeats[scored], return_inverse=True)[1]
+        return mean_interval(metrics.auc[scored], sums, repeat, self._formula, level, clusters)
 
     @property
     def sd_auc(self) -> float:
@@ -179,7 +188,7 @@ class CrossValidation(Tabular):
         """A row per fold: counts, AUC with limits, Gini, KS and any `reason` for their absence."""
         breakdown = self._breakdown
         columns = {"fold": breakdown.names} | breakdown.columns(self.level, self._formula)
-        return Table(columns | {"reason": reasons(breakdown.metrics.cases)}, self.notes)
+        return Table(columns | {"reason": breakdown.reasons}, self.notes)
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -187,6 +196,14 @@ class CrossValidation(Tabular):
         notes = self._breakdown.notes("fold")
         if self._repeats.any():
             notes += ("The pooled curve has each row once a repeat, so do not use its intervals.",)
+        clusters = self._breakdown.clusters
+        if clusters is not None and len(clusters.regrouped(self._repeats).group) < len(
+            clusters.group
+        ):
+            notes += (
+                "Some clusters have rows in several folds, so models were tested on clusters that "
+                "they were trained on. That can flatter them: keep each cluster in one fold.",
+            )
         if abs(self.pooled_auc - self.mean_auc) > _NOTABLE_GAP:
             notes += (
                 "The pooled and mean AUC differ. Pooling compares scores of different models, "

@@ -182,11 +182,14 @@ def to_share(
     df: float,
 ) -> Share:
     """A metric of `cases` in `units` clusters, whose variance would be smaller if independent."""
-    if variance > independent_variance:
-        cases *= independent_variance / variance
-    # With no variation to judge by, a cluster is worth one case.
-    cases = max(cases, units) if independent_variance else units
-    return Share(value, variance, effective_size(value, variance, cases, units), df)
+    worth = cases_worth(variance, independent_variance, cases, units)
+    return Share(value, variance, effective_size(value, variance, worth.item(), units), df)
+
+
+def cases_worth(variance: Any, independent_variance: Any, cases: Any, units: Any) -> Any:
+    """The cases over the design effect. With no variation to judge by, a cluster is worth one."""
+    larger = np.maximum(variance, independent_variance)
+    return np.maximum(cases * (independent_variance / np.where(larger > 0, larger, 1.0)), units)
 
 
 def cluster_df(cases: float, units: float) -> float:

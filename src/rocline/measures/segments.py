@@ -22,6 +22,7 @@ class Side(NamedTuple):
     cubes: Floats
     step: Floats  # the total at each distinct score
     step_squares: Floats
+    amount: Floats  # of each row
 
 
 class Curves:
@@ -84,6 +85,15 @@ class Curves:
         of_neg = self._squared_gaps(self._tp, self.auc * self.pos.cases, self.neg.step_squares)
         return np.stack((of_pos, of_neg)) / self.pairs**2
 
+    def influence(self) -> Floats:
+        """For each row, (placement - AUC) / class total, times its amount; 0 without an AUC."""
+        rows, pairs = self._rows, self._each(self.pairs)
+        of_pos = (self._each((1 - self.auc) * self.neg.cases) - self._fp) / pairs
+        of_neg = (self._tp - self._each(self.auc * self.pos.cases)) / pairs
+        step = rows.is_new.cumsum() - 1
+        of_rows = of_pos[step] * self.pos.amount + of_neg[step] * self.neg.amount
+        return np.nan_to_num(of_rows)
+
     def rank_variance(self) -> Floats:
         """The variance of the pooled mid-ranks, as shares: close to 1/12 without ties."""
         cases = self.pos.cases + self.neg.cases
@@ -100,14 +110,15 @@ class Curves:
         cases = np.add.reduceat(count, rows.starts)
         if rows.weight is None:
             step = self._by_step(count)
-            return Side(cases, cases, cases, cases, step, step)
+            return Side(cases, cases, cases, cases, step, step, count)
         total = np.add.reduceat(count * rows.weight, rows.starts)
         mean = np.divide(total, cases, out=np.ones(len(cases)), where=total > 0)
         weight = rows.weight * (count > 0) / mean.repeat(np.diff(rows.starts, append=len(count)))
         amount = count * weight
         squared = amount * weight
         squares, cubes = (np.add.reduceat(v, rows.starts) for v in (squared, squared * weight))
-        return Side(cases, total, squares, cubes, self._by_step(amount), self._by_step(squared))
+        steps = self._by_step(amount), self._by_step(squared)
+        return Side(cases, total, squares, cubes, *steps, amount)
 
     def _by_step(self, values: Floats) -> Floats:
         return values if self._steps is None else np.add.reduceat(values, self._steps)

@@ -9,9 +9,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from rocline.inputs.sample import Sample
 from rocline.inputs.scores import Direction
 from rocline.ranking import threads
 from rocline.ranking.counts import RankedRows
+from rocline.ranking.memory import new_array
 from rocline.ranking.threads import map_threads, sort_in_place, thread_count
 
 ResultT = TypeVar("ResultT")
@@ -76,6 +78,39 @@ def matrix_segments(
 
     is_new = _changes(ranked(scores), starts)
     return Segments(starts, ranked(positive), is_new, ranked(weight), ranked(frequency))
+
+
+def split_groups(sample: Sample, group: NDArray[Any], count: int) -> tuple[Sample, NDArray[Any]]:
+    """A copy of plain rows in order of group, and each one's group. There are few groups."""
+    narrow = np.min_scalar_type(count)
+
+    def sort(block: slice) -> tuple[NDArray[Any], NDArray[Any], list[int]]:
+        own = group[block].astype(narrow)
+        order = own.argsort(kind="stable")  # a radix sort, within the cache
+        edges = own.searchsorted(np.arange(count + 1, dtype=narrow), sorter=order).tolist()
+        return sample.positive[block].take(order), sample.scores.values[block].take(order), edges
+
+    blocks = threads.map_blocks(sort, len(group))
+    runs = [(own, slice(*own[2][at : at + 2])) for at in range(count) for own in blocks]
+    positive, values = (
+        np.concatenate([own[part][run] for own, run in runs], out=new_array(len(group), kind))
+        for part, kind in enumerate((np.dtype(np.bool_), sample.scores.values.dtype))
+    )
+    sizes = np.diff([edges for *_, edges in blocks]).sum(axis=0)
+    rows = sample._replace(positive=positive, scores=sample.scores._replace(values=values))
+    return rows, np.arange(count, dtype=narrow).repeat(sizes)
+
+
+def rows_of(sample: Sample, rows: Any) -> Sample:
+    """Some rows of a sample. Clusters are numbered afresh, so that their sums stay as short."""
+    cluster = picked_from(sample.cluster, rows)
+    return sample._replace(
+        positive=sample.positive[rows],
+        scores=sample.scores._replace(values=sample.scores.values[rows]),
+        weight=picked_from(sample.weight, rows),
+        frequency=picked_from(sample.frequency, rows),
+        cluster=None if cluster is None else np.unique(cluster, return_inverse=True)[1],
+    )
 
 
 def picked_from(column: NDArray[Any] | None, rows: NDArray[Any]) -> NDArray[Any] | None:

@@ -42,6 +42,9 @@ MOST_GROUP_CURVES = 30  # with more groups than this, none keeps its curve
 class ScanBreakdown(Breakdown):
     """A breakdown from sums, at one threshold."""
 
+    groups: Groups
+    metrics: GroupTotals
+    pooled: Roc
     at_threshold: Floats
     kept_curves: Mapping[int, Roc] | None
 

@@ -2,37 +2,28 @@
 
 from __future__ import annotations
 
-import dataclasses
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rocline.analyses.curve.collections import CurvesByName
 from rocline.analyses.curve.point import OperatingPoint
 from rocline.analyses.curve.roc import Roc
-from rocline.errors import refuse_unknown
-from rocline.inference.design import row_amounts
 from rocline.inference.formulas import Formula, formula_bounds
+from rocline.inference.group_clusters import GroupClusters, clustered_bounds
 from rocline.inference.variance import Spread
-from rocline.inputs.groups import Groups, key_columns, to_groups
-from rocline.inputs.outcomes import LABEL_OPTIONS, to_label_choice
-from rocline.inputs.rows import to_rows
-from rocline.inputs.sample import Options, Sample, both_classes
-from rocline.inputs.scores import Scores, to_scores
+from rocline.inputs.groups import Groups
 from rocline.measures.segments import Curves
 from rocline.phrasing import counted
 from rocline.ranking.counts import RankedRows
-from rocline.ranking.order import gather
-from rocline.ranking.segments import Segments, group_order, map_groups, picked_from
-from rocline.ranking.tally import tally_rows
+from rocline.ranking.segments import Segments, map_groups
 from rocline.results import read_only, restore_read_only
 
 Floats = NDArray[np.float64]
 
+_ONE_CLUSTER = "one cluster: no interval"
 _REASONS = np.array(
     ["", "one positive: no interval", "one negative: no interval", "no positives", "no negatives"],
     object,
@@ -52,15 +43,19 @@ class GroupTotals(NamedTuple):
     scatter: Floats
 
 
-@dataclass(frozen=True, eq=False)
 class Breakdown:
     """Groups with their metrics, whether from rows in memory or from a scan."""
 
     groups: Groups
     metrics: GroupTotals
     pooled: Roc
+    clusters: GroupClusters | None = None
 
     __setstate__ = restore_read_only
+
+    @property
+    def auc(self) -> Floats:
+        return self.metrics.auc
 
     @property
     def scored(self) -> NDArray[np.bool_]:
@@ -68,9 +63,9 @@ class Breakdown:
         return ~np.isnan(self.metrics.auc)
 
     @property
-    def weighted(self) -> bool:
-        """Whether the rows have sampling weights."""
-        return not self.pooled._counts.exact
+    def sampling(self) -> dict[str, bool]:
+        """Whether the rows have sampling weights, and whether they have clusters."""
+        return {"weighted": not self.pooled._counts.exact, "clustered": False}
 
     @cached_property
     def names(self) -> NDArray[Any]:
@@ -80,7 +75,18 @@ class Breakdown:
     def notes(self, noun: str) -> tuple[str, ...]:
         """Those of the input, and how many groups lack an AUC or an interval."""
         notes = self.pooled.notes + self.groups.notes
-        return notes + undefined_notes(self.metrics.cases, noun, ", and left out of the mean")
+        notes += undefined_notes(self.metrics.cases, noun, ", and left out of the mean")
+        if lone := np.count_nonzero(self.reasons == _ONE_CLUSTER):
+            notes += (f"No interval: {counted(lone, noun)} with a class in a single cluster.",)
+        return notes
+
+    @cached_property
+    def reasons(self) -> NDArray[np.object_]:
+        """Why each group has no AUC or no interval; empty where it has both."""
+        found = reasons(self.metrics.cases)
+        if self.clusters is not None:
+            found[(self.clusters.counts.min(axis=0) < 2) & (found == "")] = _ONE_CLUSTER
+        return found
 
     def curves(self) -> Mapping[Any, Roc]:
         """The curve of each group that holds both classes."""
@@ -95,97 +101,47 @@ class Breakdown:
         metrics = self.metrics
         n_pos, n_neg = metrics.cases.astype(np.int64)
         low, high = auc_limits(
-            metrics.auc, metrics.scatter, metrics.cases, metrics.squares, level, formula
+            metrics.auc, metrics.scatter, metrics.cases, metrics.squares, level, formula, self.clusters
         )
-        columns = {"n": n_pos + n_neg, "n_pos": n_pos, "n_neg": n_neg, "auc": metrics.auc}
-        return columns | {"low": low, "high": high, "gini": 2 * metrics.auc - 1, "ks": metrics.ks}
-
-
-@dataclass(frozen=True, eq=False)
-class RowBreakdown(Breakdown):
-    """A breakdown that has the ranked rows."""
-
-    rows: RankedRows
-    group: NDArray[np.intp]  # of each ranked row
-
-    def curves(self) -> CurvesByName:
-        places = np.flatnonzero(self.scored)
-        named = zip(self.names[places].tolist(), places.tolist(), strict=True)
-        return CurvesByName(dict(named), self.sample)
-
-    def cells(self, point: OperatingPoint) -> Floats:
-        # An infinite score meets an infinite threshold, unless the cutoff calls no row at all.
-        reached = self.pooled._counts.point_at(point.threshold) if point.tpr or point.fpr else 0
-        rows = self.rows
-        cells = 4 * self.group + 2 * rows.positive.view(np.uint8) + (rows.point <= reached)
-        return np.bincount(cells, row_amounts(rows), 4 * len(self.metrics.auc)).reshape(-1, 4).T
-
-    def sample(self, place: int) -> Sample:
-        """The rows of one group."""
-        order, edges = self._by_group
-        counts, rows, picked = (
-            self.pooled._counts,
-            self.rows,
-            order[edges[place] : edges[place + 1]],
-        )
-        assert counts.scores is not None
-        scores = Scores(counts.scores[rows.point[picked] - 1], counts.levels, counts.direction)
-        return Sample(
-            rows.positive[picked],
-            scores,
-            picked_from(rows.weight, picked),
-            picked_from(rows.frequency, picked),
-            counts.weight_unit,
-            classes=self.pooled._classes,
-        )
-
-    @cached_property
-    def _by_group(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        return group_order(self.group)
-
-
-def break_down(y_true: Any, y_score: Any, by: Any, name: str, options: Options) -> RowBreakdown:
-    """Check the inputs and measure every group. `name` is what messages call `by`."""
-    refuse_unknown(options, Options.__optional_keys__)
-    keys = key_columns(by, name)
-    titles = [name] if len(keys) == 1 else [f"{name}[{key!r}]" for key in keys]
-    shared: dict[str, Any] = dict(options)
-    direction, order = shared.pop("direction", "higher"), shared.pop("order", None)
-    choice = to_label_choice(**{key: shared.pop(key) for key in LABEL_OPTIONS if key in shared})
-    inputs = {"y_true": y_true, "y_score": y_score} | dict(zip(titles, keys.values(), strict=True))
-    checked = to_rows(inputs, choice=choice, **shared)
-    positive, classes = both_classes(checked)
-    scores = to_scores(checked.columns["y_score"], "y_score", direction, order)
-    groups = to_groups({key: checked.columns[at] for key, at in zip(keys, titles, strict=True)})
-
-    sample = Sample(positive, scores, checked.weight, checked.frequency, checked.weight_unit)
-    counts = tally_rows(sample, keep_rows=True)
-    rows = counts.rows
-    assert rows is not None
-    group = gather(groups.codes, rows.position)
-    own = counts if sample.weight is not None else dataclasses.replace(counts, rows=None)
-    pooled = Roc(own, classes, checked.notes)
-    return RowBreakdown(groups, group_totals(rows, group), pooled, rows, group)
+        columns = {"n": n_pos + n_neg, "n_pos": n_pos, "n_neg": n_neg, "auc": self.auc}
+        return columns | {"low": low, "high": high, "gini": 2 * self.auc - 1, "ks": metrics.ks}
 
 
 def group_totals(rows: RankedRows, group: NDArray[np.intp]) -> GroupTotals:
     """The metrics of the groups of ranked rows, which are numbered from 0 without gaps."""
-    batches = map_groups(_measure, rows, group)
+    return joined_totals(map_groups(_measure, rows, group))
+
+
+def joined_totals(batches: Sequence[GroupTotals]) -> GroupTotals:
+    """Those of consecutive groups."""
     return GroupTotals(*(np.concatenate(parts, axis=-1) for parts in zip(*batches, strict=True)))
 
 
 def auc_limits(
-    auc: Floats, scatter: Floats, cases: Floats, squares: Floats, level: float, formula: Formula
+    auc: Floats,
+    scatter: Floats,
+    cases: Floats,
+    squares: Floats,
+    level: float,
+    formula: Formula,
+    clusters: GroupClusters | None = None,
 ) -> tuple[Floats, Floats]:
-    """The limits of each AUC that has two or more cases of each class; else NaN."""
-    enough = cases.min(axis=0) > 1
+    """The limits of each AUC that has two or more cases, or clusters, of each class; else NaN."""
+    enough = (cases if clusters is None else clusters.counts).min(axis=0) > 1
     scatter, cases, squares = (pair.compress(enough, axis=1) for pair in (scatter, cases, squares))
-    variance = (scatter * cases / (cases - 1)).sum(axis=0)
-    low, high = np.full((2, len(auc)), np.nan)
-    low[enough], high[enough] = formula_bounds(
-        formula, Spread(auc[enough], variance, *(1 / squares)), level
-    )
-    return low, high
+    spread = Spread(auc[enough], delong_variance(scatter, cases), *(1 / squares))
+    limits = np.full((2, len(auc)), np.nan)
+    if clusters is None:
+        limits[:, enough] = formula_bounds(formula, spread, level)
+    else:
+        own = clusters.variance[enough], clusters.units[:, enough]
+        limits[:, enough] = clustered_bounds(formula, spread, *own, level)
+    return limits[0], limits[1]
+
+
+def delong_variance(scatter: Floats, cases: Floats) -> Floats:
+    """That of each AUC of independent cases, of which each class has two or more."""
+    return np.sum(scatter * cases / (cases - 1), axis=0)  # type: ignore[no-any-return]
 
 
 def reasons(cases: Floats) -> NDArray[np.object_]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, Literal, NamedTuple, Unpack, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +19,11 @@ from rocline.errors import InputError, option, refuse_unknown
 from rocline.inference import joint
 from rocline.inference.areas import Area, Auc
 from rocline.inference.contrasts import Hypothesis, to_hypothesis
-from rocline.inference.design import to_design
+from rocline.inference.design import Design
 from rocline.inference.differences import Compared, Joint
 from rocline.inference.intervals import Measured
 from rocline.inference.p_values import CLAIMS, Alternative, holm
+from rocline.inputs.bands import in_bands
 from rocline.inputs.groups import Groups, key_columns, to_groups
 from rocline.inputs.markers import marker_inputs, marker_scores, to_markers
 from rocline.inputs.outcomes import to_label_choice
@@ -30,10 +31,13 @@ from rocline.inputs.rows import to_rows
 from rocline.inputs.sample import Sample, both_classes
 from rocline.methods import Method
 from rocline.phrasing import ci_title, counted, number, p_value_cell, span
-from rocline.ranking.segments import group_order, picked_from
+from rocline.ranking.segments import group_order, rows_of
 from rocline.ranking.tally import tally
 from rocline.results import Table, Tabular
 from rocline.sections import LazyRows, Section
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 PairedMethod = Literal["guarded", "delong"]
 
@@ -72,6 +76,7 @@ def compare_by_group(
     scores: Any,
     by: Any,
     *,
+    bands: Any = None,
     level: float = 0.95,
     reference: str | None = None,
     alternative: Alternative = "two-sided",
@@ -84,10 +89,10 @@ def compare_by_group(
     Args:
         y_true: Two classes.
         scores: A mapping from each score's name to its values, or a frame of them.
-        by: The group of each row: a column or several, as for `grouped`.
+        by, bands: The group of each row, as for `grouped`.
         level, reference, alternative, margin: As for `compare`.
         method: "guarded", the default, or "delong" for the classical test in every group.
-        **options: Those of `compare`, except `cluster`.
+        **options: Those of `compare`. A `cluster` may have rows in several groups.
 
     Returns:
         `GroupComparisons`, whose table has a row for each pair of scores in each group.
@@ -102,18 +107,22 @@ def compare_by_group(
         DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44:837-845.
     """
     hypothesis = paired_hypothesis(level, alternative, margin, reference, method)
-    refuse_unknown(options, PairedOptions.__optional_keys__ - {"cluster"})
+    refuse_unknown(options, PairedOptions.__optional_keys__)
     rest: dict[str, Any] = dict(options)
     direction, order = rest.pop("direction", "higher"), rest.pop("order", None)
     amounts = {n: rest.pop(n) for n in ("sample_weight", "frequency", "missing") if n in rest}
     markers, keys = to_markers(scores, MOST_CURVES), key_columns(by, "by")
     inputs = {"y_true": y_true} | marker_inputs(markers) | {f"by[{k!r}]": keys[k] for k in keys}
+    if (cluster := rest.pop("cluster", None)) is not None:
+        inputs["cluster"] = cluster
     rows = to_rows(inputs, choice=to_label_choice(**rest), **amounts)
     positive = both_classes(rows)[0]
-    groups = to_groups({key: rows.columns[f"by[{key!r}]"] for key in keys})
+    keys = {key: rows.columns[f"by[{key!r}]"] for key in keys}
+    groups = to_groups(in_bands(keys, bands, rows.weight, rows.frequency))
     require_few_groups(groups)
     columns = marker_scores(rows, markers, direction, order)
-    samples = [Sample(positive, own, rows.weight, rows.frequency) for own in columns.values()]
+    codes = None if cluster is None else rows.columns["cluster"].coded()[0]
+    samples = [Sample(positive, s, rows.weight, rows.frequency, 1.0, codes) for s in columns.values()]
     sums = sums_by_group(list(columns), samples, groups.codes)
     return GroupComparisons(groups, sums, hypothesis, rows.notes)
 
@@ -141,7 +150,7 @@ def require_few_groups(groups: Groups) -> None:
 def sums_by_group(
     names: Sequence[str], samples: Sequence[Sample], group: NDArray[np.intp]
 ) -> list[PairedSums | None]:
-    """Those of each group in order; None for one with fewer than two cases of a class."""
+    """Those of each group in order; None for one with fewer than two units of a class."""
     order, edges = group_order(group)
     return [_sums(names, samples, rows) for rows in np.split(order, edges[1:-1])]
 
@@ -149,14 +158,13 @@ def sums_by_group(
 def _sums(
     names: Sequence[str], samples: Sequence[Sample], rows: NDArray[np.intp]
 ) -> PairedSums | None:
-    positive, _, weight, frequency = samples[0][:4]
-    amounts, measured = (picked_from(weight, rows), picked_from(frequency, rows)), []
-    for scores in (sample.scores for sample in samples):
-        sample = Sample(positive[rows], scores._replace(values=scores.values[rows]), *amounts)
+    measured = []
+    for sample in (rows_of(whole, rows) for whole in samples):
         counts = tally(sample, keep_rows=True)
-        if min(counts.n_pos or 0, counts.n_neg or 0) < 2:
+        design = Design(counts, (counts.n_pos or 0, counts.n_neg or 0))
+        if min(design.n_clusters) < 2:
             return None
-        measured.append(Measured(to_design(counts), Auc(), Auc().value(counts)))
+        measured.append(Measured(design, Auc(), Auc().value(counts)))
     found = joint.by_influence(measured, sample)
     alike = frozenset(
         (i, j)
@@ -169,7 +177,12 @@ def _sums(
 
 @dataclass(frozen=True, repr=False, eq=False)
 class GroupComparisons(Tabular):
-    """A paired comparison of the scores in each group that has two or more cases of each class."""
+    """A paired comparison of the scores in each group that has two or more cases of each class.
+
+    Its `table` names the group and the pair (`first`, `second`), and then has `n_pos`, `n_neg`,
+    `first_auc`, `second_auc`, their `difference` with `low` and `high`, `z`, `p_value`, `p_holm`
+    and `method`. With clusters, it takes two clusters of each class.
+    """
 
     _groups: Groups
     _sums: Sequence[PairedSums | None]
@@ -194,7 +207,7 @@ class GroupComparisons(Tabular):
     @property
     def notes(self) -> tuple[str, ...]:
         few = counted(len(self._sums) - len(self._found), "group")
-        left_out = f"Scores are not compared in {few} with fewer than two cases of a class."
+        left_out = f"Scores are not compared in {few} with a class of under two independent cases."
         own = [left_out] * (len(self._found) < len(self._sums))
         if undefined := np.count_nonzero(np.isnan(self._columns["low"])):
             own.append(f"No interval: {counted(undefined, 'difference')} with a variance of zero.")
@@ -205,6 +218,23 @@ class GroupComparisons(Tabular):
         """A row per group and pair. `p_holm` is adjusted for all rows of the table."""
         keys = self._groups.key_columns(self._columns)
         return Table({n: own[self._places] for n, own in keys.items()} | self._columns, self.notes)
+
+    def plot(
+        self, ax: Axes | None = None, *, kind: Literal["forest", "trend"] | None = None
+    ) -> Axes:
+        """Draw each pair's differences, as `Grouped.plot` draws AUCs."""
+        from rocline.plotting.groups import Line, draw_groups
+
+        one, asked, lines = next(iter(self._found.values())), self._hypothesis, []
+        names, step = list(one.values), len(one.pairs)
+        keys = [key._replace(places=key.places[self._places[::step]]) for key in self._groups.keys]
+        for at, pair in enumerate(one.pairs):
+            # Against a reference, each difference has its score's colour.
+            place = len(names) + at if asked.reference is None else names.index(pair.first)
+            values = [self._columns[name][at::step] for name in ("difference", "low", "high")]
+            lines.append(Line(pair.first, place, keys, values[0], values[1], values[2], pair.second))
+        margin = (f"Margin {asked.null:g}", asked.null) if asked.null else None
+        return draw_groups(ax, lines, asked.level, kind, margin)
 
     def _fields(self) -> dict[str, Any]:
         asked = {
@@ -237,7 +267,7 @@ class GroupComparisons(Tabular):
         head = (noun, "", "Pos", "Neg", "First", "Second", "Difference", ci, "p", "Holm p")
         rows, asked = LazyRows(len(self._places), spell), self._hypothesis
         one_sided = f"p tests that the difference {CLAIMS[asked.alternative]} {asked.null:g}."
-        yield Section("Paired differences in AUC, by group", head, rows, names=2).saying(
+        yield Section(f"Paired differences in AUC, by {noun}", head, rows, names=2).saying(
             "Each group's cases that have every score. Holm p allows for all rows of the table.",
             one_sided * (asked.alternative != "two-sided"),
             f"Method: {'; '.join(self.methods)}.",
