@@ -32,6 +32,8 @@ from rocline.analyses.decision import DecisionCurve as DecisionCurve
 from rocline.analyses.decision import decision_curve as decision_curve
 from rocline.analyses.folds import CrossValidation as CrossValidation
 from rocline.analyses.folds import cross_validation as cross_validation
+from rocline.analyses.groups.equality_test import GroupTest as GroupTest
+from rocline.analyses.groups.grouped import Grouped as Grouped
 from rocline.analyses.groups.grouped import grouped as grouped
 from rocline.analyses.groups.paired import GroupComparisons as GroupComparisons
 from rocline.analyses.groups.paired import compare_by_group as compare_by_group

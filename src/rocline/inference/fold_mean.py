@@ -101,8 +101,8 @@ def _method(formula: Formula, repeated: bool, clustered: bool) -> Method:
         variance = Method(
             "LeDell's variance, widened for shared training rows",
             "the sum of the K folds' DeLong variances over K squared, after LeDell et al. (2015)"
-            f"{averaged}, times 1 + {_MOST_ALLOWANCE}/(1 + z squared/{_HALF_STABLE**2}), where z is the "
-            "Mann-Whitney deviate of A for all cases together",
+            f"{averaged}, times 1 + {_MOST_ALLOWANCE}/(1 + z squared/{_HALF_STABLE**2}), "
+            "where z is the Mann-Whitney deviate of A for all cases together",
             *cited,
             DELONG,
         )

@@ -101,7 +101,13 @@ class Breakdown:
         metrics = self.metrics
         n_pos, n_neg = metrics.cases.astype(np.int64)
         low, high = auc_limits(
-            metrics.auc, metrics.scatter, metrics.cases, metrics.squares, level, formula, self.clusters
+            metrics.auc,
+            metrics.scatter,
+            metrics.cases,
+            metrics.squares,
+            level,
+            formula,
+            self.clusters,
         )
         columns = {"n": n_pos + n_neg, "n_pos": n_pos, "n_neg": n_neg, "auc": self.auc}
         return columns | {"low": low, "high": high, "gini": 2 * self.auc - 1, "ks": metrics.ks}

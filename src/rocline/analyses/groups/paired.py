@@ -122,7 +122,9 @@ def compare_by_group(
     require_few_groups(groups)
     columns = marker_scores(rows, markers, direction, order)
     codes = None if cluster is None else rows.columns["cluster"].coded()[0]
-    samples = [Sample(positive, s, rows.weight, rows.frequency, 1.0, codes) for s in columns.values()]
+    samples = [
+        Sample(positive, s, rows.weight, rows.frequency, 1.0, codes) for s in columns.values()
+    ]
     sums = sums_by_group(list(columns), samples, groups.codes)
     return GroupComparisons(groups, sums, hypothesis, rows.notes)
 
@@ -232,7 +234,9 @@ class GroupComparisons(Tabular):
             # Against a reference, each difference has its score's colour.
             place = len(names) + at if asked.reference is None else names.index(pair.first)
             values = [self._columns[name][at::step] for name in ("difference", "low", "high")]
-            lines.append(Line(pair.first, place, keys, values[0], values[1], values[2], pair.second))
+            lines.append(
+                Line(pair.first, place, keys, values[0], values[1], values[2], pair.second)
+            )
         margin = (f"Margin {asked.null:g}", asked.null) if asked.null else None
         return draw_groups(ax, lines, asked.level, kind, margin)
 
