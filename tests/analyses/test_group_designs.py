@@ -61,7 +61,8 @@ def test_two_months_of_the_same_borrowers_are_delongs_paired_test():
     labels, scores, month, borrower = panel(months=2)
     test = rocline.grouped(labels, scores, month, cluster=borrower, method="delong").test
     paired = rocline.compare(labels[:120], {"a": scores[:120], "b": scores[120:]}, method="delong")
-    assert test.p_value == pytest.approx(paired.pairs[0].p_value)
+    # The correlation leaves out each class's n / (n - 1).
+    assert test.p_value == pytest.approx(paired.pairs[0].p_value, rel=1e-3)
 
 
 def test_following_borrowers_shows_a_fall_that_independent_months_hide():
