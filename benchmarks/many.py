@@ -105,7 +105,7 @@ def main(parts: list[str]) -> None:
         race_classes(20_000, 1000, "ovr", 2)
     if "groups" in parts:
         race_groups(10**6, 10**4, 20)
-        race_groups(10**6, 10, 2)
+        race_groups(10**6, 10, 3)
         race_groups(2000, 10, 2)
     if "markers" in parts:
         race_markers(500, 20_000)

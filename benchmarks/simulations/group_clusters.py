@@ -12,7 +12,7 @@ import rocline
 from simulations._runs import GOAL, MOST_ERRORS, covers, each, judged, percent, table
 
 SIZES = ((8, 80), (25, 25), (40, 400))  # clusters of each class, in a group
-MODELS = tuple(itertools.product((0.7, 0.9), (0.5, 0.95)))  # AUC, and correlation in a cluster
+MODELS = ((0.7, 0.5), (0.9, 0.95))  # the AUC, and the correlation within a cluster
 # The groups, a cluster's rows in each of its groups, and whether it is in all of them.
 DESIGNS = {
     "3 rows, in one of 4 groups": (4, 3, False),
@@ -48,7 +48,7 @@ def rates(cell, runs, rng):
 def run(effort):
     designs = list(itertools.product(DESIGNS, SIZES))
     cells = [(*size, *DESIGNS[name], *model) for name, size in designs for model in MODELS]
-    found = np.reshape(each(rates, cells, int(1000 * effort)), (len(designs), len(MODELS), -1))
+    found = np.reshape(each(rates, cells, int(600 * effort)), (len(designs), len(MODELS), -1))
     header = ["A cluster has", "Clusters in a group", "A group's interval", "Mean of folds"]
     header += ["Equal AUCs", "Paired difference", "Equal AUCs, ignoring clusters"]
     rows = [

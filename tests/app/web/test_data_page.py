@@ -90,7 +90,7 @@ def test_names_stay_text(page):
 
 def test_groups_and_the_report_download(page):
     open_example(page, "Loans")
-    expect(table(page, "by group").locator("tbody th")).to_have_text(
+    expect(table(page, "by segment").locator("tbody th")).to_have_text(
         ["business", "card", "mortgage"]
     )
     with page.expect_download() as download:
@@ -136,7 +136,7 @@ def test_the_group_table_and_the_figure_follow_the_threshold(page):
     expect(page.locator("#command")).to_contain_text("rocline example loans")
     page.get_by_label("Exact threshold").fill("520")
     rows = pd.read_csv(EXAMPLES["loans"].path).query("segment == 'card' and default == 1")
-    card = table(page, "by group").locator("tr", has_text="card")
+    card = table(page, "by segment").locator("tr", has_text="card")
     expect(card).to_contain_text(f"{(rows.score <= 520).mean():.1%}")
     picture = page.locator("#first-figure img")
     picture.scroll_into_view_if_needed()
