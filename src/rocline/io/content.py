@@ -55,7 +55,7 @@ class Content:
         from isal import igzip, isal_zlib
 
         self._faults = (OSError, EOFError, isal_zlib.error)
-        return igzip.IGzipFile(fileobj=file)  # type: ignore[no-untyped-call, return-value]
+        return igzip.IGzipFile(fileobj=_Unhurried(file))  # type: ignore[no-untyped-call, return-value]
 
     def pieces(self) -> Generator[tuple[bytes, float], None, None]:
         """Whole lines, each ending in a bare line feed, and the share of the file read so far.
@@ -78,10 +78,11 @@ class Content:
         with self.opened() as file:
             stream = self._unpacked(file)
             as_utf8 = _transcoder(self.encoding)
-            size, rest, mark = FIRST_PIECE, b"", _BYTE_ORDER_MARK
+            size, n_read, rest, mark = FIRST_PIECE, 0, b"", _BYTE_ORDER_MARK
             while True:
                 stored = stream.read(size)
-                if self.most_bytes is not None and stream.tell() > self.most_bytes:
+                n_read += len(stored)
+                if self.most_bytes is not None and n_read > self.most_bytes:
                     raise too_large(self.most_bytes)
                 more = as_utf8(stored, len(stored) < size).removeprefix(mark)
                 if len(stored) < size:
@@ -100,6 +101,18 @@ class Content:
                 size, mark = PIECE, b""
             # Even a file that ends where a piece does has a last piece.
             yield _with_line_feeds(rest + more), 1.0
+
+
+class _Unhurried(io.RawIOBase):
+    """Keeps an unpacker from reading far ahead, so that a file's position tells the share read."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+
+    def readinto(self, buffer: Any) -> int:
+        stored = self._file.read(min(len(buffer), max(self._file.tell() // 32, 256)))
+        buffer[: len(stored)] = stored
+        return len(stored)
 
 
 def decoded(piece: bytes, lines_before: int) -> str:

@@ -211,7 +211,8 @@ class NumberParser:
         self, texts: list[str], cells: Sequence[Any], rows: RowNumbers
     ) -> None:
         if not self._not_a_percentage:
-            for index in np.flatnonzero(np.abs(np.fromiter(map(float, texts), float)) > 1):
+            large = np.abs(np.fromiter(map(float, texts), float)) > 1
+            for index in map(int, np.flatnonzero(large)):
                 if text_of(cells[index]).rstrip()[-1] not in "%\uff05":
                     self._not_a_percentage = self._lacks_percent(rows[index], cells[index])
                     break

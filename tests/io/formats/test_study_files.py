@@ -234,3 +234,13 @@ def test_a_long_cell_leaves_the_limit_of_the_csv_module_alone(read_back):
         assert csv.field_size_limit() == 1000
     finally:
         csv.field_size_limit(limit)
+
+
+def test_the_length_of_a_gzipped_file_is_estimated_well():
+    rows = "".join(f"{n % 2},{n**3 % 100_003}\n" for n in range(200_000))
+    source = open_source(gzip.compress(f"y,s\n{rows}".encode()))
+    assert source.estimated_rows == pytest.approx(200_000, rel=0.2)
+
+
+def test_a_json_array_in_a_code_fence(read_back):
+    assert read_back('```json\n[{"y": 1, "s": 2}]\n```\n')["s"] == [2]

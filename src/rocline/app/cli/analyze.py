@@ -22,9 +22,9 @@ _GATE_FAILED = 3
 def analyze(file: str, as_json: bool, **options: Any) -> None:
     """Analyse the scores in a file.
 
-    FILE is CSV or TSV (gzipped too), XLSX, Parquet or JSON Lines; - is standard input. If only one
-    column can be the label and one the score, no option is needed. Rows that lack a value are left
-    out and counted.
+    FILE is CSV or TSV (gzipped too), a workbook, Parquet, JSON Lines, SPSS, Stata or SAS; or a
+    folder or quoted pattern of parts; or - for standard input. If only one column can be the
+    label and one the score, no option is needed. Rows that lack a value are left out and counted.
 
     \b
     rocline analyze study.xlsx --label outcome --positive ill --score crp --plot roc.png

@@ -86,7 +86,8 @@ class Delimited(Grid):
         with contextlib.closing(self._content.pieces()) as pieces:
             for piece, done in pieces:
                 unfinished += piece
-                is_quick = self._is_long and rows_before >= self._first_data_row
+                is_long = self._is_long or len(piece) > ARROW_PAYS_FROM
+                is_quick = is_long and rows_before >= self._first_data_row
                 for read in (self._read_regular, self._read) if is_quick else (self._read,):
                     if unfinished and (found := read(unfinished, rows_before, wanted, done)):
                         block, n_rows, unfinished = found

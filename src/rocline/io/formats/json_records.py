@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import re
 from collections.abc import Generator, Iterable, Sequence
 from decimal import Decimal
 from typing import Any
@@ -71,7 +72,7 @@ class Records(Grid):
                     continue
                 numbers, records = _lines(piece, n_lines)
                 n_lines += piece.count(b"\n")
-                if records and self.estimated_rows > _ARROW_PAYS_FROM:
+                if records and max(self.estimated_rows, n_lines) > _ARROW_PAYS_FROM:
                     types = {name: {type(each.get(name)) for each in records} for name in names}
                 yield self._block(numbers, records, names, done)
 
@@ -161,7 +162,7 @@ def _array(content: Content) -> list[dict[str, Any]]:
         if len(text) > LARGEST_JSON_ARRAY:
             limit = megabytes(LARGEST_JSON_ARRAY)
             raise InputError(f"The JSON array is larger than the limit of {limit}. {_ONE_A_LINE}")
-    source = decoded(bytes(text), 0)
+    source = re.sub(r"(?m)^[ \t]*(?:```|//).*", "", decoded(bytes(text), 0))
     try:
         records: list[Any] = _DECODER.decode(source)
     except (ValueError, ArithmeticError, RecursionError) as error:
