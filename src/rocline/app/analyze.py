@@ -7,11 +7,12 @@ import os
 from typing import Any
 
 from rocline.app.columns import Unsettled
-from rocline.app.large import Status
+from rocline.app.large import SparkSource, Status
 from rocline.app.options import Outputs, Request
 from rocline.app.saving import require_writable, save
 from rocline.app.study import Study, quietly
 from rocline.errors import InputError, option, refuse_unknown
+from rocline.inputs.containers import is_spark
 from rocline.io.reader import Source, open_source
 
 
@@ -19,7 +20,7 @@ def analyze(data: Any, **options: Any) -> Study:
     """Analyse a table as `rocline analyze` does, with intervals, cutoffs, tests and a report.
 
     Args:
-        data: A path; a pandas, Polars or Arrow table; or a dict of columns.
+        data: A path; a pandas, Polars or Arrow table; a dict of columns; or a PySpark DataFrame.
         **options: Any option of the command, with underscores for hyphens: `label`, `positive`,
             `scores`, `lower`, `by`, `min_specificity`, `apply_to` and so on. A repeatable option
             takes a list, and one that can be given for each score takes a dict.
@@ -59,7 +60,10 @@ def analyze_and_save(
     request = Request.of(**asked)
     require_writable(outputs, [each for each in (data, other) if _is_path(each)])
 
-    source, second = open_source(data, name=name, **request.reading()), None
+    second, reading = None, request.reading()
+    source = (
+        SparkSource(data, request) if is_spark(data) else open_source(data, name=name, **reading)
+    )
     if other is not None or request.apply_sheet is not None:
         second = second_source(source, data, other, request)
         request = dataclasses.replace(request, apply_to=None if other is None else second.name)

@@ -76,11 +76,7 @@ class Data:
         """A note for each of these columns that leaves rows out of every group or fold."""
         for name in names:
             if (absent := self.columns[name].missing()) is not None:
-                yield (
-                    f"Column {name!r} is empty, NA or n/a in {counted(absent.sum(), 'row')}. Those "
-                    f"are in no {part}, but count in the overall results. If NA is a name, spell "
-                    "it out."
-                )
+                yield gap_note(name, int(absent.sum()), part)
 
     def options(self, score: str) -> dict[str, Any]:
         """The library options of one score."""
@@ -105,6 +101,14 @@ class Data:
         return self._curves[score]
 
 
+def gap_note(name: str, n_rows: int, part: str) -> str:
+    """The note that a column leaves some rows out of every group or fold."""
+    return (
+        f"Column {name!r} is empty, NA or n/a in {counted(n_rows, 'row')}. Those are in no {part}, "
+        "but count in the overall results. If NA is a name, spell it out."
+    )
+
+
 def read_data(source: Source, request: Request, progress: Progress | None = None) -> Data:
     """Read and check the columns. Refusals name the row as the user sees it."""
     if request.tpr or request.fnr:
@@ -114,7 +118,12 @@ def read_data(source: Source, request: Request, progress: Progress | None = None
     labels = [name for each, name in named if each.holds == "labels"] + text
     numbers = [name for each, name in named if each.holds != "labels" and name not in text]
     cells = source.read(numbers=numbers, labels=labels, progress=progress)
-    orders = {name: _scale_of(cells, name, request.order) for name in ratings}
+    orders = {
+        name: checks.match_order(
+            cells, name, fitting_orders(cells, name, typed_orders(request.order))[0]
+        )
+        for name in ratings
+    }
     if (stacked := _stacked(cells, request)) is not None:
         columns, column, frequency, n_gone, notes = stacked
         pos_label = (column.levels or ())[0]
@@ -217,13 +226,14 @@ def _with_text(source: Source, names: tuple[str, ...]) -> list[str]:
     return [name for name in names if name in text]
 
 
-def _scale_of(cells: Cells, name: str, typed: tuple[str, ...]) -> list[Any]:
-    """The ratings of a score: from the one of several lists that has them all, if there is one."""
-    orders = typed_orders(typed)
-    if len(orders) == 1:
-        return checks.match_order(cells, name, orders[0])
-    for order in orders:
+def fitting_orders(cells: Cells, name: str, orders: list[list[str]]) -> list[list[str]]:
+    """Those of several lists that have all ratings of a score. One list is checked in use."""
+    fitting = []
+    for order in orders if len(orders) > 1 else ():
         with contextlib.suppress(InputError):
-            return checks.match_order(cells, name, order)
-    ratings = listed(cells[name].levels or (), 30)
-    raise InputError(f"No {option('order')} lists all ratings of {name!r}: {ratings}.")
+            checks.match_order(cells, name, order)
+            fitting.append(order)
+    if len(orders) > 1 and not fitting:
+        ratings = listed(cells[name].levels or (), 30)
+        raise InputError(f"No {option('order')} lists all ratings of {name!r}: {ratings}.")
+    return fitting or orders

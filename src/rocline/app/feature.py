@@ -21,9 +21,6 @@ if TYPE_CHECKING:
     from rocline.analyses.curve.roc import Roc
     from rocline.app.options import Outputs
     from rocline.app.study import Study
-    from rocline.streaming.result import Scan
-
-    Curve = Roc | Scan
 
 ResultT = TypeVar("ResultT")
 
@@ -81,7 +78,7 @@ class Feature:
     def run(self) -> None:
         """Call the library, and keep its results."""
 
-    def curves(self) -> Mapping[str, Curve]:
+    def curves(self) -> Mapping[str, Roc]:
         """The curves that the other features are to describe, if this one makes them."""
         return {}
 
@@ -129,6 +126,10 @@ class Feature:
     def tables(self) -> Mapping[str, Callable[[], Table]]:
         """What makes each table that can be saved, by kind."""
         return {}
+
+    def table_parts(self, kind: str) -> Iterator[Table] | None:
+        """One of `tables` in consecutive parts, if it can be too long to hold whole."""
+        return None
 
     def methods(self) -> Iterable[Statement]:
         """The methods text of what ran."""

@@ -1,28 +1,35 @@
-"""Analyse a file that does not fit in memory."""
+"""Decide whether a table is read in pieces, and refuse what then cannot be had."""
 
 from __future__ import annotations
 
-import contextlib
+import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Any
 
-from rocline.app.data import label_choice, rated_scores
 from rocline.app.options import SHAPES, Request
 from rocline.errors import InputError, option
-from rocline.inputs.outcomes import LabelChoice, to_label_choice
-from rocline.inputs.typed import typed_orders
-from rocline.io.reader import Source
-from rocline.streaming.budget import LIBRARY_BYTES, free_bytes, to_bytes
-
-if TYPE_CHECKING:
-    from rocline.streaming.job import Progress
-    from rocline.streaming.result import Scan
+from rocline.io.reader import Source, open_source
+from rocline.streaming.budget import LEAST_BYTES, LIBRARY_BYTES, free_bytes, to_bytes
 
 Status = Callable[[str, float | None], object]
 
 # The peak of an analysis in memory, for each row and column read.
 _BYTES_PER_CELL = 50
 _ALWAYS_FITS = 250 * 10**6
+_AMPLE_BYTES = 10**9
+
+
+class SparkSource(Source):
+    """A PySpark DataFrame, with a sample of its rows by which its columns are recognised."""
+
+    def __init__(self, frame: Any, request: Request) -> None:
+        from rocline.streaming.spark import sample_rows
+
+        if given := [name for name, value in request.reading().items() if value]:
+            raise InputError(f"{option(given[0])} does not apply to Spark.")
+        named = [name for _, name in request.columns()]
+        vars(self).update(vars(open_source(sample_rows(frame, named, request.label))))
+        self.name, self.frame, self.estimated_rows = "Spark DataFrame", frame, sys.maxsize
 
 
 def memory_needed(source: Source, request: Request) -> int:
@@ -39,61 +46,21 @@ def is_too_large(source: Source, request: Request) -> bool:
     return needed > _ALWAYS_FITS and needed > free_bytes()
 
 
+def memory_allowed(request: Request) -> str | int:
+    """What a table in pieces may take. With no limit given, more than this is hardly quicker."""
+    return request.memory or max(min(_AMPLE_BYTES, free_bytes()), LEAST_BYTES)
+
+
 def refuse_what_needs_rows(request: Request, shape: str) -> None:
     """Refuse what cannot be had from a file that is read in pieces."""
-    if shape not in ("cases", "markers"):
+    if shape not in ("cases", "markers", "multiclass"):
         raise InputError(
             f"The file does not fit in memory, which {SHAPES[shape]} needs. "
             f"Use fewer rows or columns, or allow more with {option('memory')}."
         )
     unserved = [each.name for each in request.options().values() if not each.in_pieces]
     reason = f"to a file that is read in pieces, because it is too large for {option('memory')}"
-    if len(typed_orders(request.order)) > 1:
-        raise InputError(f"Several lists of {option('order')} do not apply {reason}.")
+    if request.interval in ("bootstrap", "bca"):
+        raise InputError(f"{option('interval', repr(request.interval))} does not apply {reason}.")
     for score in request.scores:
         request.for_score(score).refuse(unserved, reason)
-
-
-def scanned_curves(source: Source, request: Request, status: Status) -> dict[str, Scan]:
-    """Each score, exactly, in bounded memory."""
-    choice, rated = _label_choice(source, request), rated_scores(source, request)
-    return {
-        name: _scan_score(source, request.for_score(name), name, choice, name in rated, status)
-        for name in request.scores
-    }
-
-
-def _label_choice(source: Source, request: Request) -> LabelChoice:
-    """The typed classes, as the first rows spell them."""
-    if not (request.positive or request.negative):
-        return to_label_choice(against_rest=request.against_rest)
-    assert request.label is not None
-    with contextlib.closing(source.batches(labels=[request.label])) as batches:
-        return label_choice(request, next(batches)[request.label])
-
-
-def _scan_score(
-    source: Source, request: Request, name: str, choice: LabelChoice, is_rated: bool, status: Status
-) -> Scan:
-    from rocline.streaming.scanning import scan
-
-    def report(progress: Progress) -> None:
-        status(f"{progress.stage.capitalize()} {name}", progress.share)
-
-    assert request.label is not None
-    return scan(
-        source,
-        label=request.label,
-        score=name,
-        **choice.to_options(),
-        direction=request.direction_of(name),
-        order=typed_orders(request.order)[0] if is_rated else None,
-        sample_weight=request.weight,
-        frequency=request.frequency,
-        missing="drop",
-        cutoffs=[request.rule()],
-        prevalence=request.prevalence,
-        precision_interval=True,
-        memory=request.memory or "1GB",
-        progress=report,
-    )

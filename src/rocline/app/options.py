@@ -85,8 +85,11 @@ class Request(Declared):
         "Letter case", "keep or ignore the letter case of labels and groups.",
         ("keep", "ignore"), shapes=None, in_pieces=True)
     memory: str | None = words(
-        "Memory", "Read in pieces a file that needs more, such as 1GB. Default: all free.",
+        "Memory", "The most to use, such as 1GB. A larger file is read in pieces.",
         metavar="SIZE", shapes=None, in_pieces=True, on_page=False)
+    spill_dir: str | None = words(
+        "Scratch folder", "Where a file read in pieces is sorted. Default: the temporary folder.",
+        metavar="DIR", shapes=None, in_pieces=True, on_page=False)
 
     _cases: None = heading("A row per case")
     label: str | None = column(
@@ -107,7 +110,7 @@ class Request(Declared):
         many=True, flag="score", shapes=SCORED, in_pieces=True)
     all_scores: bool = switch(
         "All scores", "Take every numeric column as a score.",
-        shapes=SCORED - {"multilabel"}, on_page=False)
+        shapes=SCORED - {"multilabel"}, on_page=False, in_pieces=True)
     predicted: str | None = column(
         "Predicted class", "The predicted class, where the score is the confidence in it; or none.",
         "labels", shapes={"cases"})
@@ -132,7 +135,7 @@ class Request(Declared):
         shapes=STUDIES | {"cases"}, excludes=("by", "fold"))
     complete_cases: bool = switch(
         "Complete cases", "Use only the rows that have every score, throughout.",
-        shapes={"cases", "markers"})
+        shapes={"cases", "markers"}, in_pieces=True)
 
     _per_class: None = heading("A column per class")
     positive_scores: str | None = column(
@@ -188,20 +191,21 @@ class Request(Declared):
         "Threshold", "A given threshold. Several for one score also give the zones between them.",
         many=True, flag="threshold", metavar="X",
         shapes=WITH_CURVES - {"markers"} | {"survival"}, per_score=True,
-        excludes=(*RULE_OPTIONS, "guarantee"))
+        excludes=(*RULE_OPTIONS, "guarantee"), in_pieces=True)
     prespecified: bool = switch(
         "Pre-specified", "Declare that the thresholds were fixed before these data were seen.",
-        shapes=WITH_CURVES - {"markers"})
+        shapes=WITH_CURVES - {"markers"}, in_pieces=True)
     rule_out: float | None = rate(
         "Sensitivity to rule out", "The least sensitivity of a rule-out cutoff.",
-        per_score=True, needs=("rule_in",), excludes=(*RULE_OPTIONS, "thresholds", "guarantee"))
+        per_score=True, needs=("rule_in",), excludes=(*RULE_OPTIONS, "thresholds", "guarantee"),
+        in_pieces=True)
     rule_in: float | None = rate(
         "Specificity to rule in", "The least specificity of a rule-in cutoff.",
-        per_score=True, needs=("rule_out",))
+        per_score=True, needs=("rule_out",), in_pieces=True)
     guarantee: float | None = rate(
         "Guarantee", "Meet the minimum on new data, with this confidence.",
         aliases=("confidence",), shapes=WITH_CURVES, per_score=True, needs=_LIMITS,
-        excludes=_OPTIMA)
+        excludes=_OPTIMA, in_pieces=True)
 
     _use: None = heading("The cutoff in use")
     prevalence: float | None = rate(
@@ -209,10 +213,10 @@ class Request(Declared):
         shapes=_ANY_CURVE | {"survival"}, in_pieces=True)
     apply_to: str | None = words(
         "Second file", "Check the cutoff on a second file with the same columns.",
-        metavar="FILE", shapes=TWO_CLASSES | {"markers"}, on_page=False)
+        metavar="FILE", shapes=TWO_CLASSES | {"markers"}, on_page=False, in_pieces=True)
     apply_sheet: str | None = words(
         "Second sheet", "The sheet of the second file, which may be the same workbook.",
-        metavar="NAME", shapes=TWO_CLASSES | {"markers"})
+        metavar="NAME", shapes=TWO_CLASSES | {"markers"}, in_pieces=True)
 
     _uncertainty: None = heading("Uncertainty")
     level: float = rate(
@@ -220,7 +224,8 @@ class Request(Declared):
         default=0.95, shapes=SCORED, in_pieces=True)
     interval: str | None = choice(
         "Interval", "wilson (the default), delong, logit, newcombe, bootstrap or bca.",
-        ("wilson", "delong", "logit", "newcombe", "bootstrap", "bca"), shapes=WITH_CURVES)
+        ("wilson", "delong", "logit", "newcombe", "bootstrap", "bca"), shapes=WITH_CURVES,
+        in_pieces=True)
     published: bool = switch(
         "Published methods only", "Use only published methods, which other software can check.",
         shapes=SCORED, in_pieces=True)
@@ -233,10 +238,10 @@ class Request(Declared):
         default="two-sided", shapes=TWO_CLASSES | STUDIES | {"markers"}, in_pieces=True)
     reference: str | None = words(
         "Reference", "The score, or modality, that the others are compared with.",
-        metavar="NAME", shapes=STUDIES | TWO_CLASSES)
+        metavar="NAME", shapes=STUDIES | TWO_CLASSES, in_pieces=True)
     margin: float | None = rate(
         "Margin", "How much worse than the reference still counts as no worse.",
-        shapes=STUDIES | TWO_CLASSES)
+        shapes=STUDIES | TWO_CLASSES, in_pieces=True)
     at_specificity: float | None = rate(
         "Compare at specificity", "Compare the scores' sensitivities at this specificity.")
     at_sensitivity: float | None = rate(
@@ -244,7 +249,8 @@ class Request(Declared):
     venkatraman: bool = switch(
         "Compare whole curves", "Venkatraman's test that the scores have the same whole curve.")
     unpaired: bool = switch(
-        "Separate samples", "Compare scores, or --by groups, as separate samples of cases.")
+        "Separate samples", "Compare scores, or --by groups, as separate samples of cases.",
+        in_pieces=True)
     bootstrap: bool = switch(
         "Bootstrap", "Resample even a large file, and compare average precision too.",
         shapes=WITH_CURVES)
@@ -258,13 +264,13 @@ class Request(Declared):
     _more: None = heading("More about each curve")
     partial_fpr: tuple[float, float] | None = rate(
         "Partial AUC over FPR", "The partial AUC over a range of FPR.",
-        pair=True, metavar="LOW HIGH", shapes=_ANY_CURVE, excludes=("partial_tpr",))
+        pair=True, metavar="LOW HIGH", shapes=_ANY_CURVE, excludes=("partial_tpr",), in_pieces=True)
     partial_tpr: tuple[float, float] | None = rate(
         "Partial AUC over TPR", "The partial AUC over a range of TPR.",
-        pair=True, metavar="LOW HIGH", shapes=_ANY_CURVE)
+        pair=True, metavar="LOW HIGH", shapes=_ANY_CURVE, in_pieces=True)
     gains: int | None = whole(
         "Gains quantiles", "Gains and lift in N equal shares of the cases.",
-        aliases=("quantiles",), shapes=_ANY_CURVE)
+        aliases=("quantiles",), shapes=_ANY_CURVE, in_pieces=True)
     band: bool = switch(
         "Confidence band", "A simultaneous confidence band, drawn on the figure.",
         shapes=WITH_CURVES)
@@ -272,18 +278,20 @@ class Request(Declared):
         "Binormal model", "Fit the binormal model, and draw it.", shapes=WITH_CURVES)
 
     _risks: None = heading("Predicted risks, from 0 to 1")
-    calibration: bool = switch("Calibration", "Check that the scores, as risks, come true.")
+    calibration: bool = switch(
+        "Calibration", "Check that the scores, as risks, come true.", in_pieces=True)
     calibration_groups: int | None = whole(
         "Bands of risk", "Equal bands in the calibration table. Default: 10, or a row per risk.",
-        needs=("calibration",), excludes=("calibration_by",))
+        needs=("calibration",), excludes=("calibration_by",), in_pieces=True)
     calibration_by: str | None = column(
         "Grades", "The rating grade of each row, for a calibration table by grade.", "labels",
         needs=("calibration",))
     decision_curve: bool = switch(
-        "Decision curve", "The net benefit of acting on the risks, against treating all or none.")
+        "Decision curve", "The net benefit of acting on the risks, against treating all or none.",
+        in_pieces=True)
     risk_thresholds: tuple[float, ...] = rate(
         "Risk threshold", "A risk worth treating. Repeatable. Default: 1% to 99%.",
-        many=True, flag="risk-threshold", needs=("decision_curve",))
+        many=True, flag="risk-threshold", needs=("decision_curve",), in_pieces=True)
 
     _combining: None = heading("Combining markers")
     combine: bool = switch(
@@ -299,10 +307,10 @@ class Request(Declared):
 
     _groups: None = heading("Groups and folds")
     by: tuple[str, ...] = column(
-        "Groups", "A table of AUCs by group. Repeatable.", "labels", many=True)
+        "Groups", "A table of AUCs by group. Repeatable.", "labels", many=True, in_pieces=True)
     period: Literal["month", "quarter", "year"] | None = choice(
         "Group dates by", "Group the dates of --by by month, quarter or year.",
-        ("month", "quarter", "year"), needs=("by",))
+        ("month", "quarter", "year"), needs=("by",), in_pieces=True)
     fold: str | None = column("Folds", "The cross-validation fold of each row.", "labels")
 
     _adjusting: None = heading("Adjusting for covariates")
@@ -356,15 +364,17 @@ class Request(Declared):
     _classes: None = heading("Several classes")
     multiclass: bool = switch(
         "Each class in turn", "There is a score column for each class, named after it.",
-        shapes={"multiclass"}, selects="multiclass")
+        shapes={"multiclass"}, selects="multiclass", in_pieces=True)
     classes: tuple[str, ...] = words(
         "Class of each score", "The class of each --score, in order.",
-        many=True, flag="class", aliases=("labels",), shapes={"multiclass"}, selects="multiclass")
+        many=True, flag="class", aliases=("labels",), shapes={"multiclass"}, selects="multiclass",
+        in_pieces=True)
     indicators: tuple[str, ...] = column(
         "Indicators", "Multilabel: each score's 0/1 column.", "labels",
         many=True, flag="indicator", shapes={"multilabel"}, selects="multilabel")
     skip_empty: bool = switch(
-        "Skip empty classes", "Leave out classes that have no rows.", shapes=CLASSES)
+        "Skip empty classes", "Leave out classes that have no rows.", shapes=CLASSES,
+        in_pieces=True)
     # fmt: on
 
     own: tuple[OwnSetting, ...] = ()

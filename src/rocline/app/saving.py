@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from rocline.app.declaring import file_format
 from rocline.app.options import Outputs
-from rocline.io.writing.files import PathName, check_outputs, write_bytes
+from rocline.io.writing.files import PathName, check_outputs, write_bytes, writing
 
 if TYPE_CHECKING:
     from rocline.app.large import Status
@@ -27,10 +27,17 @@ def require_writable(outputs: Outputs, inputs: Iterable[PathName | int]) -> None
 
 def save(study: Study, outputs: Outputs, status: Status) -> None:
     """Write the files only once all are made, so that a late refusal leaves none behind."""
-    files = {}
-    for what, path in paths_of(outputs).items():
+    paths, files = paths_of(outputs), {}
+    table = paths.pop("table", None)
+    for what, path in paths.items():
         status(f"Making the {what}", None)
         files[path] = file_bytes(study, what, file_format(path), outputs)
+    if table is not None:  # written as it is made, since it can be as long as the data
+        from rocline.io.writing.tables import write_table
+
+        status("Making the table", None)
+        with writing(table) as file:
+            write_table(study.table_parts(outputs.table_of), file_format(table), file)
     for path, content in files.items():
         write_bytes(path, content)
 

@@ -31,7 +31,7 @@ from rocline.version import __version__
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from rocline.app.feature import Curve
+    from rocline.app.pieces import Pieces
 
 FeatureT = TypeVar("FeatureT", bound=Feature)
 
@@ -59,9 +59,13 @@ class Study(Tabular):
         self.in_pieces = large.is_too_large(source, self.request)
         if self.in_pieces:
             large.refuse_what_needs_rows(self.request, self.shape)
+        # Very many scores are each described, but not compared.
+        self.compares = self.shape != "markers"
+        if self.in_pieces and not self.compares:
             self.shape = "cases"
         self._made: dict[str, Feature] = {}
-        if earlier and earlier.source is source and earlier.data.serves(self.request):
+        lends = earlier and earlier.source is source and not (self.in_pieces or earlier.in_pieces)
+        if earlier and lends and earlier.data.serves(self.request):
             self.data = earlier.data
         given, count = self.request.given(), len(self.request.scores)
         self._entries = [
@@ -83,12 +87,22 @@ class Study(Tabular):
     @cached_property
     def data(self) -> Data:
         """The rows, in memory."""
+        assert not self.in_pieces
         data = read_data(self.source, self.request, lambda share: self.status("Reading", share))
         self.status("Analysing", None)
         return data
 
     @cached_property
-    def curves(self) -> Mapping[str, Curve]:
+    def pieces(self) -> Pieces | None:
+        """What stands in for `data`, if the table is too large for memory."""
+        if not self.in_pieces:
+            return None
+        from rocline.app.pieces import Pieces
+
+        return Pieces(self.source, self.request, self.status, self.compares)
+
+    @cached_property
+    def curves(self) -> Mapping[str, Roc]:
         """The curve of each score or class that is described, by name."""
         makers = (self._feature(entry) for entry in self._entries if entry.makes_curves)
         return next((maker.curves() for maker in makers), {})
@@ -113,10 +127,8 @@ class Study(Tabular):
         return self.request.for_score(scores[list(self.curves).index(name)] if is_class else name)
 
     def whole_curve(self, name: str) -> Roc:
-        """A curve, for a feature that does not run on a file in pieces."""
-        curve = self.curves[name]
-        assert isinstance(curve, Roc)
-        return curve
+        """One of `curves`."""
+        return self.curves[name]
 
     def feature(self, kind: type[FeatureT]) -> FeatureT | None:
         """Another feature with its results, which is run first if need be; None if not asked."""
@@ -216,11 +228,15 @@ class Study(Tabular):
 
     def table_of(self, kind: str | None = None) -> Table:
         """The table that `--table-of` would save."""
-        tables = self.tables()
-        kind = kind or ["thresholds", *filter(None, (f.leading_table for f in self.features))][-1]
+        tables, kind = self.tables(), kind or self._leading_table
         if kind not in tables:
             raise _lacking("table", kind, next((e for e in FEATURES if kind in e.tables), None))
         return tables[kind]()
+
+    def table_parts(self, kind: str | None = None) -> Iterable[Table]:
+        """`table_of` in consecutive parts, of which a long table holds only one at a time."""
+        own = (each.table_parts(kind or self._leading_table) for each in self.features)
+        return next(filter(None, own), None) or [self.table_of(kind)]
 
     def plot(self, kind: str | None = None, **look: Any) -> Axes:
         """Draw the figure that `--plot` would save, and return its axes."""
@@ -254,6 +270,10 @@ class Study(Tabular):
 
         outputs = Outputs.of(report=path, **look)
         write_bytes(path, file_bytes(self, "report", file_format(os.fspath(path)), outputs))
+
+    @property
+    def _leading_table(self) -> str:
+        return ["thresholds", *filter(None, (each.leading_table for each in self.features))][-1]
 
     @property
     def _general_notes(self) -> list[str]:

@@ -121,6 +121,12 @@ def is_instance(data: object, module: str, *classes: str) -> bool:
     return False
 
 
+def is_spark(data: object) -> bool:
+    """Whether it is a PySpark DataFrame, of a classic session or of Spark Connect."""
+    modules = ("pyspark.sql", "pyspark.sql.connect.dataframe")
+    return any(is_instance(data, module, "DataFrame") for module in modules)
+
+
 def require_same_row_order(inputs: Mapping[str, Any]) -> None:
     """Refuse pandas inputs that hold the same rows in different orders."""
     if "pandas" not in sys.modules:

@@ -22,7 +22,7 @@ _CGROUP_FILES = {
     "": ("memory.max", "memory.current", "inactive_file"),
     "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
 }
-_LEAST_BYTES = 300 * 10**6
+LEAST_BYTES = 300 * 10**6
 LIBRARY_BYTES = 200 * 10**6  # Python, NumPy and a reader, before any row
 # Peak bytes per row of a chunk, over all passes and all pieces in flight; twice that with weights.
 _BYTES_PER_ROW = 200
@@ -33,10 +33,10 @@ _BYTES_PER_GROUP = 1500  # its key, its sums and its row of results
 def to_budget(memory: int | str, names: Names, multiclass: bool = False) -> Budget:
     """The sizes that keep a process within `memory`: bytes, or text such as "2GB"."""
     size = to_bytes(memory)
-    if size < _LEAST_BYTES:
+    if size < LEAST_BYTES:
         raise InputError(
             f"{option('memory', repr(memory))} is less than Python and the readers need. "
-            f"Allow at least {_LEAST_BYTES // 10**6}MB."
+            f"Allow at least {LEAST_BYTES // 10**6}MB."
         )
     room, n_scores = int(size - LIBRARY_BYTES), len(names.scores)
     weighted = names.sample_weight is not None or names.frequency is not None

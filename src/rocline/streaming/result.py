@@ -195,7 +195,7 @@ class Scan(Roc):
         self, *, prevalence: float | None = None, level: float = 0.95
     ) -> DecisionCurve:
         """As `rocline.decision_curve`, if `scan` was given `decision_curve`."""
-        return decision_curves({"risk": self}, prevalence, level, self._input_notes, named=False)
+        return decision_curves({"risk": self}, prevalence, level, named=False)
 
     def table(self, *, prevalence: float | None = None) -> Table:
         """Every metric of an operating point, for the kept thresholds."""
@@ -319,13 +319,13 @@ def decision_curves(
     curves: Mapping[str, Scan],
     prevalence: float | None,
     level: float,
-    notes: tuple[str, ...],
     named: bool = True,
 ) -> DecisionCurve:
     """The decision curve of scans of the same rows."""
     from rocline.analyses.decision import decision_curve_of, to_thresholds
 
-    thresholds = next(iter(curves.values()))._summary.whole.questions.risk_thresholds
+    first = next(iter(curves.values()))
+    thresholds, notes = first._summary.whole.questions.risk_thresholds, first._input_notes
     if not thresholds:
         raise _not_sought("a decision curve", "decision_curve", True)
     cells = {

@@ -117,8 +117,11 @@ class Scanner:
         return curves
 
     def thresholds(self, name: str, curve: Scan, prevalence: float | None) -> Iterator[Table]:
-        """`Roc.table` of every point of a score's curve, in pieces. The source is not Spark."""
-        assert self._sorted is not None
+        """`Roc.table` of every point of a score's curve, in parts."""
+        if self._sorted is None:
+            raise InputError(
+                "On Spark there is no table of all thresholds. It would be as large as the rows."
+            )
         whole, rows_each = curve._summary.whole, self._range_rows // _TABLE_ROWS + 1
         for own, before in self._sorted.tables(name, self._classes(name), whole, rows_each):
             points = slice(2 if any(before) else 1, -1)

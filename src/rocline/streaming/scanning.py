@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar, Unpack, overload
 from rocline.analyses.classes.multiclass import Multiclass
 from rocline.analyses.curve.point import OperatingPoint
 from rocline.errors import InputError, option, refuse_unknown
-from rocline.inputs.containers import is_instance
+from rocline.inputs.containers import is_spark
 from rocline.inputs.markers import per_marker
 from rocline.inputs.outcomes import LABEL_OPTIONS, OtherLabels, to_label_choice
 from rocline.inputs.sample import Missing
@@ -182,16 +182,7 @@ def scan(
         scanner = Scanner(source, job, folder, report, keep_rows=given.get("compare", True))
         with contextlib.closing(scanner), contextlib.suppress(InputChangedError):
             return analyse(scanner)
-    raise InputError(
-        f"Spark had to evaluate the DataFrame again in each of {_ATTEMPTS} attempts, and got "
-        "different rows. Write it to storage or checkpoint it, and scan that."
-    )
-
-
-def is_spark(source: Any) -> bool:
-    """Whether it is a PySpark DataFrame, of a classic session or of Spark Connect."""
-    modules = ("pyspark.sql", "pyspark.sql.connect.dataframe")
-    return any(is_instance(source, module, "DataFrame") for module in modules)
+    raise InputChangedError
 
 
 def to_job(label: Any, score: Any, multiclass: bool, given: Mapping[str, Any]) -> Job:
@@ -250,5 +241,7 @@ def _shared_point(curve: Scan, asked: Questions, given: Mapping[str, Any]) -> Op
 def _or_refusal(compute: Callable[[], ResultT]) -> ResultT | InputError:
     try:
         return compute()
+    except InputChangedError:
+        raise
     except InputError as error:
         return error.with_traceback(None)

@@ -118,7 +118,7 @@ class Scans(Tabular, Mapping[str, Scan]):
         """Those of all scores on the rows that have them all, if `scan` was asked for them."""
         if isinstance(self._paired, InputError):
             raise self._paired
-        return decision_curves(self._paired.curves, prevalence, level, self._paired.notes)
+        return decision_curves(self._paired.curves, prevalence, level)
 
     def _fields(self) -> dict[str, Any]:
         comparison = None if isinstance(self._paired, InputError) else self.compare()

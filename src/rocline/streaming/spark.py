@@ -13,8 +13,9 @@ import functools
 import itertools
 import operator
 import pickle
+import weakref
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +34,7 @@ from rocline.streaming.values import hashes
 
 _CELLS = "key string, share long, payload binary"
 _CHECKSUMS = 2**32
+_SAMPLED_ROWS = 500
 # The keys of cells that are not pieces: they pass through every later step, to the driver.
 _RECEIPT, _NOTICE = "receipt", "notice"
 
@@ -48,11 +50,15 @@ class SparkStore:
 
     def __init__(self, frame: Any, job: Job) -> None:
         self.advanced: Callable[[float], object] = lambda share: None
-        self._cells = _select(frame, job).mapInArrow(functools.partial(_read, job), _CELLS)
-        self._is_cached = False
+        self._cells = _select(frame, job.names.distinct).mapInArrow(
+            functools.partial(_read, job), _CELLS
+        )
+        self.close: Callable[[], object] = lambda: None
         # Serverless platforms forbid it. Each pass then reads the source again.
         with contextlib.suppress(PySparkException):
-            self._cells, self._is_cached = self._cells.persist(StorageLevel.DISK_ONLY), True
+            self._cells = self._cells.persist(StorageLevel.DISK_ONLY)
+            self.close = release = weakref.finalize(self, self._cells.unpersist)
+            release.atexit = False  # by then the session may have stopped
 
     def read(self, job: Job) -> Receipt:
         """Check every row."""
@@ -65,10 +71,6 @@ class SparkStore:
                 raise own
             receipt, self._checksum = receipt.plus(own, job), self._checksum + checksum
         return receipt
-
-    def close(self) -> None:
-        if self._is_cached:
-            self._cells.unpersist()
 
     def total(self, work: Callable[[Chunk], ResultT]) -> ResultT:
         sums = self._collect(self._step(self._chunks(), functools.partial(_total, work)))
@@ -100,9 +102,22 @@ class SparkStore:
         return sorted(results, key=operator.itemgetter(0))
 
 
-def _select(frame: Any, job: Job) -> Any:
+def sample_rows(frame: Any, names: Sequence[str], label: str | None) -> Any:
+    """An Arrow table of the first rows and one of each label: the plain columns and those named."""
+    plain = [field.name for field in frame.schema if isinstance(field.dataType, types.AtomicType)]
+    folded = {name.casefold() for name in plain}
+    names = [*plain, *dict.fromkeys(name for name in names if name.casefold() not in folded)]
+    selected = _select(frame, names)
+    rows = selected.limit(_SAMPLED_ROWS)
+    if label is not None:
+        each_label = selected.dropDuplicates([f"c{names.index(find_name(label, names))}"])
+        rows = each_label.limit(_SAMPLED_ROWS).unionAll(rows)
+    return rows.toArrow().rename_columns(names)
+
+
+def _select(frame: Any, names: Sequence[str]) -> Any:
     columns = []
-    for place, typed in enumerate(job.names.distinct):
+    for place, typed in enumerate(names):
         name, item = _column_and_item(typed, frame.columns)
         if frame.columns.count(name) > 1:
             raise InputError(f"Several columns are named {name!r}. Rename the others.")

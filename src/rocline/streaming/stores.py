@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, Protocol, TypeVar
 
+from rocline.errors import InputError
 from rocline.streaming.chunks import Chunk
 from rocline.streaming.job import Budget
 from rocline.streaming.scratch import Folder, ScratchFile, map_ahead
@@ -22,17 +23,21 @@ Split = Callable[[Hashable, Chunk], Keyed]  # given a name for the chunk that no
 Reduce = Callable[[Any, list[Any]], Keyed]
 
 
-class InputChangedError(Exception):
+class InputChangedError(InputError):
     """Two passes over a source saw different rows."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "Spark had to evaluate the DataFrame again, and got different rows. Write it to "
+            "storage or checkpoint it, and use that."
+        )
 
 
 class Store(Protocol):
     """Chunks on this machine's disk or on Spark. The functions that it is given must pickle."""
 
     advanced: Callable[[float], object]  # told the share of a pass that is done
-
-    def close(self) -> None:
-        """Give back the space."""
+    close: Callable[[], object]  # gives back the space
 
     def total(self, work: Callable[[Chunk], ResultT]) -> ResultT:
         """The sum, by `+`, of `work` on each chunk."""
@@ -52,12 +57,10 @@ class DiskStore:
         self.advanced: Callable[[float], object] = lambda share: None
         self._folder, self._rows_each = folder, budget.range_rows
         self._chunks = _Shelf(folder)
+        self.close: Callable[[], object] = self._chunks.close
 
     def add(self, chunk: Chunk) -> None:
         self._chunks.put(len(self._chunks.places), chunk)
-
-    def close(self) -> None:
-        self._chunks.close()
 
     def total(self, work: Callable[[Chunk], ResultT]) -> ResultT:
         each = self._each(self._chunks, lambda _, chunks: work(*chunks), 0, 1)

@@ -274,10 +274,7 @@ class Roc(Result, Uncertainty):
             >>> curve.table().sensitivity.tolist()
             [0.0, 0.4, 0.7, 0.9, 1.0]
         """
-        columns = point_metrics(self._counts, slice(None), to_prevalence(prevalence))
-        if self.thresholds is not None:
-            columns = {"threshold": self.thresholds} | columns
-        return Table(columns, (UNDEFINED_NOTE,))
+        return next(table_parts(self, prevalence, len(self._counts.tp)))
 
     def precision_recall(self, *, prevalence: float | None = None) -> precision.PrecisionRecall:
         """The precision-recall curve.
@@ -391,3 +388,14 @@ class Roc(Result, Uncertainty):
         if self.n_pos is not None and self.n_neg is not None:
             title += f" from {both_counted(self.n_pos, self.n_neg)}"
         yield curve_section(title, self)
+
+
+def table_parts(curve: Roc, prevalence: float | None, rows_each: int = 1 << 16) -> Iterator[Table]:
+    """`Roc.table` in consecutive parts."""
+    counts, prevalence = curve._counts, to_prevalence(prevalence)
+    for start in range(0, len(counts.tp), rows_each):
+        points = slice(start, start + rows_each)
+        columns = point_metrics(counts, points, prevalence)
+        if counts.thresholds is not None:
+            columns = {"threshold": counts.thresholds[points]} | columns
+        yield Table(columns, (UNDEFINED_NOTE,))

@@ -130,7 +130,7 @@ def compare_by_group(
 
 
 def paired_hypothesis(
-    level: float, alternative: str, margin: float | None, reference: Any, method: str | None
+    level: float, alternative: str, margin: float | None, reference: Any, method: str | None = None
 ) -> Hypothesis:
     """Check the options of a comparison that is made from sums."""
     if method not in (None, *get_args(PairedMethod)):

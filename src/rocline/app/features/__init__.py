@@ -94,6 +94,7 @@ FEATURES = (
     Entry("gains.Gains", ("gains",), tables=("gains",)),
     Entry("folds.Folds", ("fold",), figures=("folds",), tables=("folds",)),
     Entry("groups.Groups", ("by",), figures=("groups",), tables=("groups",)),
+    Entry("group_pairs.GroupPairs", ("by",), least_scores=2, tables=("group-comparisons",)),
     Entry("gate.Gate", ("min_auc", "gate")),
 )
 

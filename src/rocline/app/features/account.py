@@ -11,16 +11,14 @@ from rocline.methods import Statement
 from rocline.phrasing import counted
 
 _SAMPLING = {"weight": "Weights", "frequency": "Frequency", "cluster": "Clusters"}
+_IN_PIECES = "The file was read in pieces to save memory. Every number is exact."
 
 
 class Account(Feature):
     def run(self) -> None:
-        self.n_rows: int | None = None
-        if self.study.in_pieces:
-            self.notes.append("The file was read in pieces to save memory. Every number is exact.")
-        else:
-            self.n_rows = self.study.data.n_rows
-            self.notes += self.study.data.notes
+        self._rows = self.study.pieces or self.study.data
+        self.n_rows = self._rows.n_rows
+        self.notes += [_IN_PIECES] * self.study.in_pieces + list(self._rows.notes)
 
     def fields(self) -> dict[str, Any]:
         shape = "cases" if self.study.shape == "markers" else self.study.shape
@@ -30,11 +28,10 @@ class Account(Feature):
         return {"rows_left_out": self._left_out(name)}
 
     def facts(self) -> Iterator[tuple[str, str]]:
-        if self.n_rows is not None:
-            fewest, most = self._fewest_and_most_left_out()
-            used = f"{self.n_rows - most:,} used, {f'{most:,}' if most else 'none'} left out"
-            varied = f"{self.n_rows:,}, of which {fewest:,} to {most:,} are left out, by score"
-            yield "Rows", used if fewest == most else varied
+        fewest, most = self._fewest_and_most_left_out()
+        used = f"{self.n_rows - most:,} used, {f'{most:,}' if most else 'none'} left out"
+        varied = f"{self.n_rows:,}, of which {fewest:,} to {most:,} are left out, by score"
+        yield "Rows", used if fewest == most else varied
         if self.study.shape in ("cases", "grades", "markers"):
             yield from self._classes()
         for name, term in _SAMPLING.items():
@@ -66,7 +63,7 @@ class Account(Feature):
             yield Statement(f"Ratings were ranked, from the lowest, as {'; '.join(request.order)}.")
         if request.complete_cases:
             yield Statement("Only the rows that have every score were used.")
-        elif self.n_rows is None or self._fewest_and_most_left_out()[1] > self._n_set_aside:
+        elif self._fewest_and_most_left_out()[1] > self._n_set_aside:
             yield Statement("Rows with a missing value were left out of each analysis needing it.")
         if request.tp:
             yield Statement(
@@ -85,7 +82,7 @@ class Account(Feature):
     @property
     def _n_set_aside(self) -> int:
         """The rows that were left out for another reason than a missing value."""
-        return 0 if self.study.shape == "grades" else self.study.data.n_gone
+        return 0 if self.study.shape == "grades" else self._rows.n_gone
 
     def _classes(self) -> Iterator[tuple[str, str]]:
         (name, curve), *others = self.study.curves.items()
@@ -102,16 +99,14 @@ class Account(Feature):
             likeliest = "" if ratings is None else f", so {ratings[1]} is the most likely"
             yield "Score", f"{name}; {curve.direction} means positive{likeliest}"
 
-    def _left_out(self, name: str) -> int | None:
-        """The rows of the file that a score's curve lacks; None where only a note can tell."""
-        if self.n_rows is None:
-            return None
+    def _left_out(self, name: str) -> int:
+        """The rows of the file that a score's curve lacks."""
         scores = self.request.scores
         if name in (indicators := self.request.indicators):
-            return self.study.data.n_left_out(name, scores[indicators.index(name)])
+            return self._rows.n_left_out(name, scores[indicators.index(name)])
         shared = self.study.shape in CLASSES or name not in scores
-        return self.study.data.n_left_out(*(scores if shared else [name]))
+        return self._rows.n_left_out(*(scores if shared else [name]))
 
     def _fewest_and_most_left_out(self) -> tuple[int, int]:
-        counts = [self._left_out(name) or 0 for name in self.study.curves or [""]]
+        counts = [self._left_out(name) for name in self.study.curves or [""]]
         return min(counts), max(counts)

@@ -15,7 +15,7 @@ class Bands(PerScore[Band]):
 
     def measure(self, name: str) -> Band:
         method: Any = "campbell" if self.request.published else None
-        return self.study.whole_curve(name).band(self.request.level, method=method)
+        return self.study.curves[name].band(self.request.level, method=method)
 
     def plot_options(self, name: str, kind: str) -> dict[str, Any]:
         return {"band": self.results[name]} if kind == "roc" else {}

@@ -22,7 +22,7 @@ class BinormalModels(PerScore[Binormal]):
 
     def measure(self, name: str) -> Binormal:
         method: Any = "logit" if self.request.published else None
-        return self.study.whole_curve(name).binormal(self.request.level, method=method)
+        return self.study.curves[name].binormal(self.request.level, method=method)
 
     def sections(self, detailed: bool) -> Iterator[Section]:
         rows = [

@@ -28,6 +28,8 @@ class Classes(Feature):
     def run(self) -> None:
         self.result = self._measure()
         self.notes += self.result.notes
+        if self.study.in_pieces:
+            self.notes.append("Averages over pairs of classes need the rows in memory.")
         self._described = labels = self.result.labels
         if len(labels) < len(self.request.scores) and self.request.own:
             raise InputError("A class was skipped, so give one rule or threshold for all.")
@@ -69,12 +71,14 @@ class Classes(Feature):
             "Each class was set against the rest. AUCs were averaged equally (macro), by class "
             "size (weighted) and over all scores pooled (micro)."
         )
-        if self.study.shape == "multiclass":
+        if self.study.shape == "multiclass" and not self.study.in_pieces:
             pairs = "They were also averaged over pairs of classes (Hand and Till, 2001)."
             yield Statement(pairs, (_HAND_TILL,))
         yield self.result.auc_interval().method.stated("The averages' intervals come from {}.")
 
     def _measure(self) -> Multilabel:
+        if self.study.pieces:
+            return self.study.pieces.multiclass()
         request, data = self.request, self.study.data
         scores = {name: data.columns[name] for name in request.scores}
         options: Any = data.row_options | {"direction": request.direction, "level": request.level}

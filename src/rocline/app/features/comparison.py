@@ -100,16 +100,17 @@ class Comparisons(Feature):
     def run(self) -> None:
         request = self.request
         self.results: list[Comparison] = []
-        if self.study.in_pieces:
-            self.notes.append(
-                "The scores are not compared: a paired test needs the rows in memory."
-            )
+        pieces = self.study.pieces
+        if not self.study.compares:
+            self.notes.append("So many scores are not compared.")
         # With groups, it is they that are separate samples.
         elif request.unpaired and not request.by:
-            curves = self.study.own_curves(request.scores)
+            curves = pieces.curves if pieces else self.study.own_curves(request.scores)
             self.results = [compare_unpaired(curves, **each) for each in self._asked()]
         else:
-            paired = partial(compare, **paired_options(self.study))
+            paired: Any = (
+                pieces.compare if pieces else partial(compare, **paired_options(self.study))
+            )
             # What the user asked for by name must not fail quietly.
             notes = None if request.reference else self.notes
             found = (if_defined(partial(paired, **each), notes) for each in self._asked())

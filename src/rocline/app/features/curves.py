@@ -6,8 +6,10 @@ import functools
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from rocline.analyses.curve.presenting import CURVE_METRICS, curve_section
-from rocline.analyses.curve.roc import Roc
+from rocline.analyses.curve.roc import Roc, table_parts
 from rocline.app.feature import Feature, Figure, Headline, if_defined, interval_cells, stacked
 from rocline.app.options import CLASSES, Outputs, Request
 from rocline.errors import InputError, option
@@ -21,8 +23,6 @@ from rocline.sections import Section
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from rocline.app.feature import Curve
 
 MOST_OVERLAID = 12
 _OF_PAIRS = ("reference", "margin", "at_specificity", "at_sensitivity", "venkatraman")
@@ -153,6 +153,9 @@ class Curves(Feature):
     def tables(self) -> dict[str, Callable[[], Table]]:
         return {"thresholds": self._thresholds, "scores": self.table_of_scores}
 
+    def table_parts(self, kind: str) -> Iterator[Table] | None:
+        return self._threshold_parts() if kind == "thresholds" else None
+
     def table_of_scores(self) -> Table:
         """A row per score, with the cells that each feature adds."""
         rows = [{"score": name} for name in self.study.ranked]
@@ -191,10 +194,10 @@ class Curves(Feature):
         if resampling(self.request):
             yield Statement(f"Resampling used the random seed {self.request.seed}.")
 
-    def _measure(self, curve: Curve) -> Areas:
+    def _measure(self, curve: Roc) -> Areas:
         request, notes = self.request, list(curve.notes)
         found = Areas(notes=curve.notes)
-        if request.prevalence is not None and isinstance(curve, Roc):
+        if request.prevalence is not None:
             area = curve.precision_recall(prevalence=request.prevalence).average_precision
             found = found._replace(assumed_average_precision=area)
         if curve.n_pos is None:
@@ -216,12 +219,10 @@ class Curves(Feature):
             return curve.auc_test(null, request.alternative, **formula)
 
         test = if_defined(tested, notes if request.null_auc is None else None)
-        precision = None
-        if isinstance(curve, Roc):
-            precision = if_defined(
-                lambda: curve.average_precision_interval(request.level, **other_areas(request)),
-                notes,
-            )
+        precision = if_defined(
+            lambda: curve.average_precision_interval(request.level, **other_areas(request)),
+            notes,
+        )
         return found._replace(
             auc_interval=interval,
             gini_interval=interval and interval.rescaled(2, -1),
@@ -274,7 +275,17 @@ class Curves(Feature):
         return ax
 
     def _thresholds(self) -> Table:
-        if self.study.in_pieces:
-            raise InputError(f"A table of thresholds needs a file that fits in {option('memory')}.")
-        whole = {name: self.study.whole_curve(name) for name in self._curves}
-        return stacked({n: c.table(prevalence=self.request.prevalence) for n, c in whole.items()})
+        if self.study.pieces:
+            raise InputError(
+                f"A table of all thresholds does not fit in memory. Save it with {option('table')}."
+            )
+        return stacked(
+            {n: c.table(prevalence=self.request.prevalence) for n, c in self._curves.items()}
+        )
+
+    def _threshold_parts(self) -> Iterator[Table]:
+        pieces, prevalence = self.study.pieces, self.request.prevalence
+        for name, curve in self._curves.items():
+            for part in pieces.thresholds(name) if pieces else table_parts(curve, prevalence):
+                names = {"score": np.full(len(part), name, object)} if len(self._curves) > 1 else {}
+                yield Table(names | {column: part[column] for column in part})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -24,9 +24,6 @@ from rocline.methods import Method, Statement
 from rocline.phrasing import cell, ci_title, listed, percent, rate
 from rocline.results import Result, plain
 from rocline.sections import Section
-
-if TYPE_CHECKING:
-    from rocline.app.feature import Curve
 
 # Beyond this many cases a chosen cutoff hardly flatters itself, and resampling takes a while.
 MOST_CASES_RESAMPLED = 20_000
@@ -59,17 +56,12 @@ class Cutoff(Result):
         return self.validation.corrected[name].value if self.validation else None
 
 
-def find_cutoff(curve: Curve, request: Request) -> Cutoff:
+def find_cutoff(curve: Roc, request: Request) -> Cutoff:
     """The cutoff of one curve, under the request as it holds for that score."""
     if request.rule_out is not None:  # of the two cutoffs, this is the one that is described
         request = replace(request, min_sensitivity=request.rule_out)
     point, level = _point(curve, request), request.level
-    # The intervals of a weighted point need squared weights, which a scan does not keep.
-    if (
-        curve.n_pos is None
-        or curve.n_neg is None
-        or (request.weight and not isinstance(curve, Roc))
-    ):
+    if curve.n_pos is None or curve.n_neg is None:
         return Cutoff(point, notes=point.notes)
     notes, validation, at_limit = list(point.notes), None, None
     intervals = if_defined(lambda: point.intervals(level), notes)
@@ -77,7 +69,7 @@ def find_cutoff(curve: Curve, request: Request) -> Cutoff:
     if request.published:
         intervals = intervals and published_only(intervals, notes)
         notes += [_UNCORRECTED] * is_chosen
-    elif isinstance(curve, Roc) and is_chosen:
+    elif is_chosen:
         if request.bootstrap or curve.n_pos + curve.n_neg <= MOST_CASES_RESAMPLED:
             resampling: Any = {"replicates": request.replicates, "rng": request.seed}
             validation = if_defined(lambda: point.validate(level, **resampling), notes)
@@ -206,7 +198,7 @@ class Cutoffs(PerScore[Cutoff]):
                 f"{words} exactly at the limit: {rate(sought.value)} ({ends})."
             )
         if validation:
-            spell = self.study.whole_curve(name).spelled
+            spell = self.study.curves[name].spelled
             ends = f"{spell(validation.threshold_low)} to {spell(validation.threshold_high)}"
             section = section.saying(f"{ci} of the threshold: {ends}.", _CORRECTED.format("what"))
         return section
@@ -229,10 +221,9 @@ class Cutoffs(PerScore[Cutoff]):
         )
 
 
-def _point(curve: Curve, request: Request) -> OperatingPoint:
+def _point(curve: Roc, request: Request) -> OperatingPoint:
     if not (request.thresholds or request.guarantee is not None):
         return curve.cutoff(**request.rule())
-    assert isinstance(curve, Roc)
     if request.guarantee is None:
         threshold = typed_threshold(request.thresholds[0], curve)
         return curve.at(threshold, prevalence=request.prevalence, prespecified=request.prespecified)

@@ -22,7 +22,7 @@ class Gains(PerScore[Table]):
 
     def measure(self, name: str) -> Table:
         assert self.request.gains is not None
-        curve = self.study.whole_curve(name)
+        curve = self.study.curves[name]
         return curve.gains(self.request.gains, prevalence=self.request.prevalence)
 
     def sections(self, detailed: bool) -> Iterator[Section]:

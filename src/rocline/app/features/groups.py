@@ -28,24 +28,29 @@ class Groups(PerScore[Grouped]):
     key, leading_table = "groups", "groups"
 
     def run(self) -> None:
-        request, data = self.request, self.study.data
-        self._by = {name: data.columns[name] for name in request.by}
-        self.notes += data.gap_notes(request.by, "group")
-        if request.period is not None:
-            self._by, doubts = in_periods(self._by, request.period)
-            self.notes += doubts
+        request, pieces = self.request, self.study.pieces
+        if not pieces:
+            data = self.study.data
+            self.by = {name: data.columns[name] for name in request.by}
+            self.notes += data.gap_notes(request.by, "group")
+            if request.period is not None:
+                self.by, doubts = in_periods(self.by, request.period)
+                self.notes += doubts
         super().run()
+        self.notes += pieces.group_notes() if pieces else ()
         self.pairs = {n: self._in_pairs(r) for n, r in self.results.items() if request.unpaired}
         if len(self.results) == 1 and not (request.band or request.binormal):
             self.leading_figure = "groups"
 
     def measure(self, name: str) -> Grouped:
+        if pieces := self.study.pieces:
+            return pieces.grouped(name, self.study.required(Cutoffs).results[name].point)
         data, options = self.study.data, {"threshold": self._threshold(name)}
         options |= data.options(name) | {
             "level": self.request.level,
             "method": self.request.formula,
         }
-        return grouped(data.labels, data.columns[name], self._by, **options)
+        return grouped(data.labels, data.columns[name], self.by, **options)
 
     def score_fields(self, name: str) -> dict[str, Any]:
         return super().score_fields(name) | {"group_comparison": self.pairs.get(name)}

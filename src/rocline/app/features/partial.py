@@ -26,7 +26,7 @@ class Partial(NamedTuple):
 
 class PartialAreas(PerScore[Partial]):
     def measure(self, name: str) -> Partial:
-        request, curve = self.request, self.study.whole_curve(name)
+        request, curve = self.request, self.study.curves[name]
         span: dict[str, Any] = {"fpr": request.partial_fpr, "tpr": request.partial_tpr}
         area, options = curve.partial_auc(**span), span | other_areas(request)
         if min(curve.n_pos or 0, curve.n_neg or 0) < 2:

@@ -101,6 +101,8 @@ class Calibrations(OfRisks[dict[str, Calibration]]):
     kind = "calibration"
 
     def measure(self, study: Study, risks: dict[str, Any]) -> dict[str, Calibration]:
+        if study.pieces:
+            return {name: self._of_curve(study, name) for name in risks}
         request, data, found = self.request, study.data, {}
         grade = None
         if by := request.calibration_by:
@@ -184,6 +186,15 @@ class Calibrations(OfRisks[dict[str, Calibration]]):
     def methods(self) -> Iterator[Statement]:
         return (part for _, _, fit in self._fits() for part in fit.statements())
 
+    def _of_curve(self, study: Study, name: str) -> Calibration:
+        assert study.pieces is not None
+        curve = study.pieces.curves[study.source.find(name)]
+        method: Any = "wald" if self.request.published else "robust"
+        try:
+            return curve.calibration(level=self.request.level, method=method)
+        except InputError as error:
+            raise error.within(f"Calibration of {name!r}") from None
+
     def _fits(self) -> Iterator[tuple[str, str, Calibration]]:
         return ((kind, *each) for kind, fits in self.results.items() for each in fits.items())
 
@@ -199,7 +210,10 @@ class DecisionCurves(OfRisks[DecisionCurve]):
     kind = "decision"
 
     def measure(self, study: Study, risks: dict[str, Any]) -> DecisionCurve:
-        request, data = self.request, study.data
+        request = self.request
+        if study.pieces:
+            return study.pieces.decision_curve(list(risks))
+        data = study.data
         given: Any = {
             "thresholds": request.risk_thresholds or None,
             "prevalence": request.prevalence,

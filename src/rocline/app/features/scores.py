@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from rocline.analyses.curve.build import from_points
-from rocline.app import large
+from rocline.analyses.curve.roc import Roc
 from rocline.app.feature import Feature
-
-if TYPE_CHECKING:
-    from rocline.app.feature import Curve
 
 
 class Scores(Feature):
-    def curves(self) -> Mapping[str, Curve]:
+    def curves(self) -> Mapping[str, Roc]:
         study, request = self.study, self.request
-        if study.in_pieces:
-            return large.scanned_curves(study.source, request, study.status)
+        if study.pieces:
+            return study.pieces.curves
         columns = study.data.columns
         if (up := request.tpr or request.fnr) is not None:
             across = columns[str(request.fpr or request.specificity)]
