@@ -68,6 +68,7 @@ def in_pieces(monkeypatch):
         {"scores": ["new", "old"], "thresholds": "0.2", "prevalence": 0.02, "complete_cases": True},
         {"scores": ["new"], "min_sensitivity": 0.8, "guarantee": 0.9, "interval": "logit"},
         {"scores": ["agency", "own"], "order": ORDERS, "thresholds": {"own": "MID", "agency": "A"}},
+        {"scores": ["new"], "rule_out": 0.95, "rule_in": 0.9},
         {"scores": ["new", "old"], "calibration": True, "decision_curve": True},
         {"scores": ["old"], "label": "status", "positive": "bad", "negative": "good", "by": "own"},
     ],

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from rocline.errors import InputError
 from rocline.inputs.column import Column, extremes
+from rocline.inputs.groups import distinct
 from rocline.inputs.notation import unwrapped
 from rocline.io.grid import CellRules, Coded, Grid, Numbering, Parsable, RowNumbers, Stored
 from rocline.io.spelling import (
@@ -55,6 +56,7 @@ class LabelCoder:
         self._rules = rules
         self._levels: list[Any] = []
         self._code_of_spelling: dict[str, int] = {}
+        self._integers = np.empty((2, 0), np.int64)  # those met so far, in order, and their codes
         self._code_of_key: dict[Any, int] = {}
         self._respelled: dict[str, str] = {}
 
@@ -65,6 +67,8 @@ class LabelCoder:
         """Labels leave nothing in doubt."""
 
     def parse(self, cells: Parsable, rows: RowNumbers) -> Column:
+        if isinstance(cells, Column) and _are_many_integers(cells):
+            return self._of_integers(cells)
         places, spellings = as_coded(cells)
         known = self._code_of_spelling
         used = [True] * len(spellings)
@@ -91,6 +95,23 @@ class LabelCoder:
         note = f"In column {self.name!r}, read {listed(spellings, 4)} as {listed(levels, 4)}."
         return (note,)
 
+    def _of_integers(self, cells: Column) -> Column:
+        """With no work in Python for numbers that were met before, which may be many."""
+        absent = cells.absent
+        places, numbers = distinct(Column(cells.values.astype(np.int64, copy=False)))
+        used = numbers if absent is None else numbers[np.bincount(places, ~absent) > 0]
+        if len(new := used[~np.isin(used, self._integers[0], assume_unique=True)]):
+            known = self._code_of_spelling
+            added = [known[t] if t in known else self._add(t) for t in map(str, new.tolist())]
+            both = np.hstack([self._integers, [new, added]])
+            self._integers = both[:, both[0].argsort(kind="stable")]
+        table = np.r_[self._integers[1], _MISSING][self._integers[0].searchsorted(numbers)]
+        codes = table.astype(np.int8 if len(self._levels) < 128 else np.int32).take(places)
+        if _MISSING in table:
+            absent = codes == _MISSING if absent is None else absent | (codes == _MISSING)
+            codes = np.maximum(codes, 0)
+        return Column(codes, absent, self._levels)
+
     def _add(self, text: str) -> int:
         key = label_key(text)
         if is_missing_label(text) or not self._rules.missing_keys.isdisjoint(keys_of(text)):
@@ -116,6 +137,13 @@ class LabelCoder:
         return case_matters(text) if choice is None else choice == "keep"
 
 
+def _are_many_integers(cells: Column) -> bool:
+    if cells.levels is not None or not np.can_cast(cells.values.dtype, np.int64):
+        return False
+    low, high = extremes(cells.values)
+    return bool(high - low > 1)
+
+
 def as_coded(cells: Parsable) -> Coded:
     """Cells of any kind as text."""
     if isinstance(cells, Coded):
@@ -135,10 +163,10 @@ def as_coded(cells: Parsable) -> Coded:
     if high - low == 1 and (is_high := cells.values == high).sum() + (
         cells.values == low
     ).sum() == len(is_high):
-        distinct, places = np.array([low, high], cells.values.dtype), is_high.view(np.uint8)
+        numbers, places = np.array([low, high], cells.values.dtype), is_high.view(np.uint8)
     else:
-        distinct, places = np.unique(cells.values, return_inverse=True)
-    return _with_gaps(places, distinct.astype(str).tolist(), cells.absent)
+        numbers, places = np.unique(cells.values, return_inverse=True)
+    return _with_gaps(places, numbers.astype(str).tolist(), cells.absent)
 
 
 def _with_gaps(places: NDArray[Any], texts: list[str], absent: NDArray[np.bool_] | None) -> Coded:

@@ -23,8 +23,8 @@ from rocline.errors import InputError
 from rocline.inputs.column import Column
 from rocline.inputs.groups import Groups, to_groups
 from rocline.inputs.sample import Sample
-from rocline.ranking.order import gather
-from rocline.ranking.tally import tally_rows
+from rocline.ranking.counts import RankedRows
+from rocline.ranking.order import gather, rank_positions
 from rocline.streaming.chunks import Chunk, Receipt
 from rocline.streaming.cutting import Contest
 from rocline.streaming.ranges import CurveSummary
@@ -175,9 +175,11 @@ def map_bins(
 
 def bin_totals(samples: list[Sample], group: NDArray[np.intp]) -> GroupTotals:
     """The metrics of one bin's groups."""
-    rows = tally_rows(samples[0], keep_rows=True).rows
-    assert rows is not None
-    return group_totals(rows, gather(group, rows.position))
+    positive, scores, weight, frequency = samples[0][:4]
+    order, is_new = rank_positions(scores)
+    amounts = (own if own is None else gather(own, order) for own in (weight, frequency))
+    rows = RankedRows(order, is_new[:-1].cumsum(), gather(positive, order), *amounts, None)  # type: ignore[call-arg, arg-type]
+    return group_totals(rows, gather(group, order).astype(np.intp))
 
 
 def all_totals(

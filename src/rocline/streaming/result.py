@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
@@ -44,6 +44,7 @@ from rocline.streaming.values import Scale, unranked
 
 if TYPE_CHECKING:
     from rocline.analyses.calibration import Calibration
+    from rocline.analyses.curve.zones import Zones
     from rocline.analyses.decision import DecisionCurve
     from rocline.analyses.groups.grouped import Grouped
     from rocline.inference.band import Band
@@ -107,12 +108,19 @@ class Scan(Roc):
         unkept = (n for place, n in crowded.get(sought, {}).items() if place in choice.points)
         return dataclasses.replace(choice, n_unkept=sum(unkept)).point()
 
-    def at(self, threshold: Any, *, prevalence: float | None = None) -> OperatingPoint:
+    def at(self, threshold: Any, **options: Any) -> OperatingPoint:
         """The operating point of one of the curve's `thresholds`, or of one given to `scan`."""
         point, spans = self._counts.point_at(threshold), self._spans
         known = point == len(spans) or spans[point] == 1 or self._is_kept(threshold, point)
         self._require(known, "that threshold", "thresholds", [threshold])
-        return super().at(threshold, prevalence=prevalence)
+        return super().at(threshold, **options)
+
+    def zones(self, thresholds: Iterable[Any], **options: Any) -> Zones:
+        """As for `Roc`, between thresholds that `at` takes."""
+        found = super().zones(thresholds, **options)
+        for point in found.points:
+            self.at(point.threshold)
+        return found
 
     def partial_auc(
         self, *, fpr: tuple[float, float] | None = None, tpr: tuple[float, float] | None = None

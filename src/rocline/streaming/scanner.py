@@ -144,7 +144,7 @@ class Scanner:
                 pooled = self._curves(_having([name], group=True), [name], [asked])[1][0, 0]
                 pooled = dataclasses.replace(pooled, _input_notes=notes)
             few = len(census.rows) <= grouping.MOST_GROUP_CURVES
-            large = (census.rows > self._range_rows) | few
+            large = (census.rows > 2 * self._range_rows) | few
             curves: dict[CurveKey, Scan] = {}
             if large.any():
                 own = self._curves(census.apart(large), [name], [asked if few else _SUMS_ONLY])[1]

@@ -69,7 +69,7 @@ class CutoffZones(Feature):
                 yield ratio.method.stated("Its interval comes from {}.")
 
     def _measure(self, name: str) -> Zones:
-        curve, request = self.study.whole_curve(name), self.study.request_for(name)
+        curve, request = self.study.curves[name], self.study.request_for(name)
         options: Any = {"level": request.level, "prevalence": request.prevalence}
         if request.published:
             self.request.refuse(["weight", "cluster"], "to zones with published methods only")

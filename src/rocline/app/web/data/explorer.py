@@ -39,7 +39,7 @@ class Explorer:
 
     def __init__(self, study: Study, name: str) -> None:
         self._name, self._colour = name, list(study.curves).index(name)
-        self._curve = curve = study.whole_curve(name)
+        self._curve = curve = study.curves[name]
         self._request = study.request_for(name)
         self._slider, self._histograms = Slider(curve), Histograms(curve)
         self._drawn = with_extremes(drawn_points(curve)[1:] - 1, curve.precision_recall().precision)
