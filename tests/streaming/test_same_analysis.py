@@ -190,6 +190,7 @@ def test_every_method_of_a_thinned_curve_is_exact_or_refuses(range_rows):
     refused = {
         "specificity_interval": {"sensitivity": 0.99},
         "at": {"threshold": -1.0},
+        "grey_zone": {"rule_out": 0.9, "rule_in": 0.9},
         "zones": {"thresholds": [-1.0, 2.0]},
         "gains": {"quantiles": 7},
         "assess": {"fpr": 0.1, "tpr": 0.5},

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rocline.analyses.comparison import pairs_table
 from rocline.analyses.paired_curves import PairedCurves, PairedOptions, paired_curves
@@ -22,6 +24,7 @@ from rocline.inference.resampling import Rng, to_replicates
 from rocline.inputs.numbers import to_rate
 from rocline.methods import Method
 from rocline.phrasing import both_counted, ci_title, listed, p_text, percent, rate, span
+from rocline.ranking.counts import Counts
 from rocline.results import Result, Table, Tabular
 from rocline.sections import Section
 
@@ -163,60 +166,92 @@ def compare_at(
         for name, value in {"method": method, "replicates": replicates, "rng": rng}.items():
             if value is not None:
                 raise InputError(f"{option(name)} has no effect at given thresholds. Leave it out.")
-        condition, rates, found = _at_thresholds(paired, thresholds, hypothesis)
-    else:
-        fixed, at = (
-            ("sensitivity", sensitivity) if specificity is None else ("specificity", specificity)
-        )
-        at = to_rate(at, fixed, ends=False)
-        sought = RateAt("tpr", at) if specificity is None else RateAt("fpr", 1 - at)
-        condition = f"{fixed} {percent(at)}"
-        rates, found = _at_rate(paired, sought, hypothesis, to_replicates(replicates), rng)
+        return _at_thresholds(paired, thresholds, hypothesis)
+    fixed, at = (
+        ("sensitivity", sensitivity) if specificity is None else ("specificity", specificity)
+    )
+    at = to_rate(at, fixed, ends=False)
+    sought = RateAt("tpr", at) if specificity is None else RateAt("fpr", 1 - at)
+    rates, found = _at_rate(paired, sought, hypothesis, to_replicates(replicates), rng)
+    return _comparison(f"{fixed} {percent(at)}", rates, found, paired.counts, notes)
+
+
+def shared_hits(
+    called: NDArray[np.bool_], positive: NDArray[np.bool_], frequency: Any
+) -> NDArray[np.int64]:
+    """For positives, then negatives: how many cases each pair of markers both call correctly.
+
+    Those of several sets of rows add up.
+    """
+    hits = np.zeros((2, len(called), len(called)), np.int64)
+    for own, correct in zip(hits, (called & positive, ~(called | positive)), strict=True):
+        for i, j in itertools.combinations_with_replacement(range(len(called)), 2):
+            both = correct[i] & correct[j]
+            own[i, j] = own[j, i] = (
+                np.count_nonzero(both) if frequency is None else frequency @ both
+            )
+    return hits
+
+
+def compare_hits(
+    hits: NDArray[np.int64],
+    counts: Mapping[str, Counts],
+    thresholds: Mapping[str, Any],
+    hypothesis: Hypothesis,
+    notes: tuple[str, ...],
+) -> CutoffComparison:
+    """The comparison at given thresholds, from the `shared_hits` of the markers there."""
+    names, first, rates, found = list(counts), next(iter(counts.values())), {}, {}
+    sizes = {"sensitivity": first.n_pos or 0, "specificity": first.n_neg or 0}
+    for (part, size), both in zip(sizes.items(), hits.tolist(), strict=True):
+        rates[part] = {name: both[i][i] / size for i, name in enumerate(names)}
+        found[part] = [
+            discordant_pair(
+                (names[i], names[j]),
+                both[i][i] - both[i][j],
+                both[j][j] - both[i][j],
+                size,
+                hypothesis,
+            )
+            for i, j in hypothesis.places(names)
+        ]
+    conditions = (f"{name} {own.condition(thresholds[name])}" for name, own in counts.items())
+    return _comparison(", ".join(conditions), rates, found, counts, notes)
+
+
+def _comparison(
+    condition: str,
+    rates: Rates,
+    found: Mapping[str, Sequence[Pair]],
+    counts: Mapping[str, Counts],
+    notes: tuple[str, ...],
+) -> CutoffComparison:
     pairs = tuple(
         CutoffPair(own[0].first, own[0].second, **dict(zip(found, own, strict=True)))
         for own in zip(*map(with_holm, found.values()), strict=True)
     )
     every = [pair for own in found.values() for pair in own]
     notes += tuple(dict.fromkeys(note for pair in every for note in pair.notes))
-    counts = next(iter(paired.counts.values()))
-    n_pos, n_neg = counts.n_pos or 0, counts.n_neg or 0
+    first = next(iter(counts.values()))
+    n_pos, n_neg = first.n_pos or 0, first.n_neg or 0
     return CutoffComparison(condition, pairs, n_pos, n_neg, every[0].method, notes, rates)
 
 
 def _at_thresholds(
     paired: PairedCurves, thresholds: Any, hypothesis: Hypothesis
-) -> tuple[str, Rates, Mapping[str, Sequence[Pair]]]:
-    paired.require_independent("McNemar's test")
+) -> CutoffComparison:
     names, sample = list(paired.counts), paired.sample
+    paired.require_independent("McNemar's test")
     if not isinstance(thresholds, Mapping):
         thresholds = dict.fromkeys(names, thresholds)
     if set(thresholds) != set(names):
         raise InputError(f"{option('thresholds')} needs one for each of {listed(names)}.")
-    correct = np.empty((len(names), len(sample.positive)), np.bool_)
-    for own, (name, counts) in zip(correct, paired.counts.items(), strict=True):
+    called = np.empty((len(names), len(sample.positive)), np.bool_)
+    for own, (name, counts) in zip(called, paired.counts.items(), strict=True):
         assert counts.rows is not None
-        called = counts.rows.point <= counts.point_at(thresholds[name])
-        own[counts.rows.position] = called == counts.rows.positive
-
-    def count(rows: Any) -> int:
-        return int(np.count_nonzero(rows) if sample.frequency is None else sample.frequency @ rows)
-
-    rates, found = {}, {}
-    for part, member in (("sensitivity", sample.positive), ("specificity", ~sample.positive)):
-        hits, size = correct & member, count(member)
-        rates[part] = {name: count(own) / size for name, own in zip(names, hits, strict=True)}
-        found[part] = [
-            discordant_pair(
-                (names[i], names[j]),
-                count(hits[i] > hits[j]),
-                count(hits[j] > hits[i]),
-                size,
-                hypothesis,
-            )
-            for i, j in hypothesis.places(names)
-        ]
-    conditions = (f"{name} {c.condition(thresholds[name])}" for name, c in paired.counts.items())
-    return ", ".join(conditions), rates, found
+        own[counts.rows.position] = counts.rows.point <= counts.point_at(thresholds[name])
+    hits = shared_hits(called, sample.positive, sample.frequency)
+    return compare_hits(hits, paired.counts, thresholds, hypothesis, sample.notes)
 
 
 def _at_rate(

@@ -39,15 +39,7 @@ class PairedCurves(NamedTuple):
 
     def require_independent(self, test: str) -> None:
         """Refuse weights and clusters, for a test that holds with neither."""
-        for name, given in (
-            ("sample_weight", self.sample.weight),
-            ("cluster", self.sample.cluster),
-        ):
-            if given is not None:
-                raise InputError(
-                    f"{test} needs independent cases of equal weight, so it does not go with "
-                    f"{option(name)}. Compare the areas, or the rates at a fixed specificity."
-                )
+        require_independent(test, self.sample.weight is not None, self.sample.cluster is not None)
 
     def curves(self) -> dict[str, Roc]:
         """The curves, which keep their rows only if their intervals need them."""
@@ -59,6 +51,16 @@ class PairedCurves(NamedTuple):
             )
             for name, c in self.counts.items()
         }
+
+
+def require_independent(test: str, weighted: bool, clustered: bool = False) -> None:
+    """Refuse weights and clusters, for a test that holds with neither."""
+    if weighted or clustered:
+        raise InputError(
+            f"{test} needs independent cases of equal weight, so it does not go with "
+            f"{option('sample_weight' if weighted else 'cluster')}. Compare the areas, or the "
+            "rates at a fixed specificity."
+        )
 
 
 def paired_curves(y_true: Any, scores: Any, options: PairedOptions) -> PairedCurves:

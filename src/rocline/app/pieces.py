@@ -13,6 +13,7 @@ import numpy as np
 from rocline.analyses.classes.multiclass import Multiclass
 from rocline.analyses.comparison import Comparison
 from rocline.analyses.curve.point import OperatingPoint
+from rocline.analyses.cutoff_comparison import CutoffComparison
 from rocline.analyses.decision import DecisionCurve
 from rocline.analyses.groups.grouped import Grouped
 from rocline.analyses.groups.paired import GroupComparisons, paired_hypothesis
@@ -87,6 +88,10 @@ class Pieces:
     def compare(self, **options: Any) -> Comparison:
         """It takes the options of `rocline.compare` that say what to test."""
         return self.paired.compare(**options)
+
+    def compare_at(self, thresholds: Mapping[str, Any], **options: Any) -> CutoffComparison:
+        """As `compare`, of the rates at the request's thresholds."""
+        return self._scanner.compare_at(self.paired, thresholds, paired_hypothesis(**options))
 
     def compare_by_group(self, **options: Any) -> GroupComparisons:
         """As `compare`, within each group."""

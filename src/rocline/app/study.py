@@ -126,10 +126,6 @@ class Study(Tabular):
         is_class = self.shape in CLASSES
         return self.request.for_score(scores[list(self.curves).index(name)] if is_class else name)
 
-    def whole_curve(self, name: str) -> Roc:
-        """One of `curves`."""
-        return self.curves[name]
-
     def feature(self, kind: type[FeatureT]) -> FeatureT | None:
         """Another feature with its results, which is run first if need be; None if not asked."""
         found = (each for each in self._entries if each.home.endswith(f".{kind.__name__}"))

@@ -53,6 +53,14 @@ class Contest(NamedTuple):
         )
 
 
+def called_positive(scores: Scores, reached: NDArray[Any] | None) -> NDArray[np.bool_]:
+    """Which scores are at or beyond the laxest one that a point reaches, if it reaches any."""
+    if reached is None:
+        return np.zeros(len(scores.values), np.bool_)
+    values = scores.values.astype(common_type([scores.values, reached]), copy=False)
+    return values >= reached if scores.direction == "higher" else values <= reached
+
+
 class Cuts(NamedTuple):
     """The edges between a curve's ranges. A very common score has a range to itself."""
 

@@ -26,10 +26,10 @@ from rocline.inputs.sample import Sample
 from rocline.ranking.counts import RankedRows
 from rocline.ranking.order import gather, rank_positions
 from rocline.streaming.chunks import Chunk, Receipt
-from rocline.streaming.cutting import Contest
+from rocline.streaming.cutting import Contest, called_positive
 from rocline.streaming.ranges import CurveSummary
 from rocline.streaming.stores import Store
-from rocline.streaming.values import common_type, joined, rankable
+from rocline.streaming.values import joined, rankable
 
 Floats = NDArray[np.float64]
 # Takes the distinct values of the grouping columns, and gives those to group by, such as months.
@@ -221,12 +221,7 @@ def _sums(numbering: Numbering, contest: Contest, reached: Any, chunk: Chunk) ->
     chunk, numbers = numbering.rows(chunk)
     assert chunk.group is not None
     sample = contest.sample(chunk)
-    cells = 2 * sample.positive.view(np.uint8)
-    if reached is not None:
-        scores = sample.scores.values.astype(
-            common_type([sample.scores.values, reached]), copy=False
-        )
-        cells += scores >= reached if contest.direction == "higher" else scores <= reached
+    cells = 2 * sample.positive.view(np.uint8) + called_positive(sample.scores, reached)
     index = chunk.group.values * np.intp(4) + cells
     amounts: list[Any] = [None, *[sample.frequency] * (sample.frequency is not None)]
     if sample.weight is not None:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rocline.analyses.cutoff_comparison import shared_hits
 from rocline.analyses.groups.paired import PairedSums
 from rocline.inference.areas import Area
 from rocline.inference.differences import Joint
@@ -18,7 +19,7 @@ from rocline.inference.joint import joint_of
 from rocline.inference.variance import ROUNDING_VARIANCE
 from rocline.methods import Method
 from rocline.streaming.chunks import Chunk
-from rocline.streaming.cutting import Cohorts, CurveKey, Plan, plan_ranges
+from rocline.streaming.cutting import Cohorts, Contest, CurveKey, Plan, called_positive, plan_ranges
 from rocline.streaming.influences import influence_on, ranks, sum_over_rows
 from rocline.streaming.result import Scan
 from rocline.streaming.stores import Store
@@ -64,6 +65,14 @@ def paired_sums(
             area,
         )
     return found
+
+
+def hits_at(contests: Sequence[Contest], reached: Sequence[Any], chunk: Chunk) -> NDArray[np.int64]:
+    """The `shared_hits` of a chunk's complete rows, where each score reaches a point."""
+    chunk = chunk.having([name for contest in contests for name in contest.positives])
+    samples = [contest.sample(chunk) for contest in contests]
+    called = [called_positive(s.scores, own) for s, own in zip(samples, reached, strict=True)]
+    return shared_hits(np.array(called), samples[0].positive, chunk.frequency)
 
 
 def _products(

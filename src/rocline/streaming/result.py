@@ -122,6 +122,12 @@ class Scan(Roc):
             self.at(point.threshold)
         return found
 
+    def grey_zone(self, *, rule_out: float, rule_in: float, **options: Any) -> Zones:
+        """As for `Roc`, if both limits were given to `scan` in `cutoffs`."""
+        self.cutoff(min_sensitivity=rule_out)
+        self.cutoff(min_specificity=rule_in)
+        return super().grey_zone(rule_out=rule_out, rule_in=rule_in, **options)
+
     def partial_auc(
         self, *, fpr: tuple[float, float] | None = None, tpr: tuple[float, float] | None = None
     ) -> areas.PartialAuc:

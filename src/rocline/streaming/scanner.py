@@ -9,12 +9,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rocline.analyses.curve.point import OperatingPoint
+from rocline.analyses.cutoff_comparison import CutoffComparison, compare_hits
 from rocline.analyses.groups.grouped import Grouped
 from rocline.analyses.groups.paired import PairedSums, require_few_groups, sums_by_group
+from rocline.analyses.paired_curves import require_independent
 from rocline.errors import InputError
 from rocline.inference.areas import Auc
+from rocline.inference.contrasts import Hypothesis
 from rocline.inference.design import require_cases
 from rocline.inputs.groups import Groups
 from rocline.inputs.labels import Classes, require_both
@@ -36,7 +40,7 @@ from rocline.streaming.job import Job, Progress, Report, Stage
 from rocline.streaming.keeping import Questions
 from rocline.streaming.ledger import Ledger
 from rocline.streaming.local import SortedScores
-from rocline.streaming.pairing import paired_sums
+from rocline.streaming.pairing import hits_at, paired_sums
 from rocline.streaming.ranges import among_others, combine, summarise
 from rocline.streaming.result import Scan, in_own_terms, to_scan
 from rocline.streaming.score_scans import Paired
@@ -132,12 +136,9 @@ class Scanner:
 
     def grouped(self, name: str, curve: Scan, point: OperatingPoint) -> Grouped:
         """The groups of a score, with their rates at a point of its `curve`."""
-        stored, place = curve._summary.counts, point._on_curve()[1]
-        assert stored.scores is not None
-        reached = unranked(stored.scores[place - 1 : place], stored.levels) if place else None
         asked = Questions(thresholds=(point.threshold,))
         with self._stage("grouping", 8):
-            census, pooled = self._census([name], reached), curve
+            census, pooled = self._census([name], _reached(curve, point)), curve
             notes = self._notes([name], int(census.rows.sum()))
             if self.receipt.group_gaps:
                 require_both(self._present(name, census.cases.sum(axis=1)))
@@ -176,6 +177,19 @@ class Scanner:
             sums = {area: paired_sums(self._store, plan, found, area, rows)[0] for area in areas}
         notes, own = self._notes(names, sums[Auc()].n_rows), zip(names, found.values(), strict=True)
         return Paired(sums, {n: dataclasses.replace(c, _input_notes=notes) for n, c in own}, notes)
+
+    def compare_at(
+        self, paired: Paired, thresholds: Mapping[str, Any], hypothesis: Hypothesis
+    ) -> CutoffComparison:
+        """`rocline.compare_at` of thresholds that the scores' curves were asked for."""
+        require_independent("McNemar's test", self._job.names.sample_weight is not None)
+        reached = [_reached(own, own.at(thresholds[name])) for name, own in paired.curves.items()]
+        with self._stage("comparing", 1):
+            hits = self._store.total(
+                functools.partial(hits_at, self._contests(list(paired.curves)), reached)
+            )
+        counts = {name: own._counts for name, own in paired.curves.items()}
+        return compare_hits(hits, counts, thresholds, hypothesis, paired.notes)
 
     def paired_by_group(self) -> tuple[Groups, list[PairedSums | None], tuple[str, ...]]:
         """The groups of the rows that have every score, the sums of each, and notes on the rows."""
@@ -291,6 +305,13 @@ class Scanner:
         self._store.advanced = advanced
         yield
         self._report(Progress(stage, n_rows, 1.0))
+
+
+def _reached(curve: Scan, point: OperatingPoint) -> NDArray[Any] | None:
+    """The laxest score that a point calls positive, as it is stored; None if there is none."""
+    stored, place = curve._summary.counts, point._on_curve()[1]
+    assert stored.scores is not None
+    return unranked(stored.scores[place - 1 : place], stored.levels) if place else None
 
 
 def _having(names: Sequence[str], *, group: bool = False) -> Cohorts:

@@ -27,15 +27,16 @@ class PairedRates(Feature):
     def run(self) -> None:
         request, study = self.request, self.study
         self.results: list[CutoffComparison] = []
-        if study.in_pieces or (request.unpaired and not request.by):
+        if not study.compares or (request.unpaired and not request.by):
             request.refuse(["at_specificity", "at_sensitivity"], "to separate samples")
             return
-        options = paired_options(study) | question(study)
+        options = ({} if study.pieces else paired_options(study)) | question(study)
         options |= {"level": request.level, "alternative": request.alternative}
         if all(map(self._is_given, study.curves)):
             cutoffs = study.required(Cutoffs).results
             thresholds = {name: cutoff.point.threshold for name, cutoff in cutoffs.items()}
-            found = if_defined(lambda: compare_at(**options, thresholds=thresholds), self.notes)
+            compare: Any = study.pieces.compare_at if study.pieces else compare_at
+            found = if_defined(lambda: compare(**options, thresholds=thresholds), self.notes)
             self.results += filter(None, [found])
         drawn: dict[str, Any] = {"replicates": request.replicates, "rng": request.seed}
         drawn["method"] = "bootstrap" if request.published else None
