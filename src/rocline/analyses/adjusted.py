@@ -107,7 +107,8 @@ class AdjustedRoc(Roc):
         label, shown = options.pop("label", None), options.pop("interval", roc)
         pooled, own = (f"{label}, {n}" if label else n.capitalize() for n in ("pooled", "adjusted"))
         ax = self.pooled.plot(ax, label=pooled, interval=shown and self._pooled_interval, **options)
-        return super().plot(ax, label=own, interval=shown, **{"marker": ""} | options)
+        options.setdefault("marker", "")
+        return super().plot(ax, label=own, interval=shown, **options)
 
     def summary(self) -> dict[str, Any]:
         """`to_dict()` without the arrays of points."""

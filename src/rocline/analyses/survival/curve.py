@@ -51,9 +51,9 @@ class HorizonRoc(Roc):
         """The best operating point at this horizon. The rules are those of `Roc.cutoff`."""
         return self._own(super().cutoff(rule, **options))
 
-    def at(self, threshold: Any, *, prevalence: float | None = None) -> HorizonPoint:
-        """The operating point of a given threshold at this horizon."""
-        return self._own(super().at(threshold, prevalence=prevalence))
+    def at(self, threshold: Any, **options: Any) -> HorizonPoint:
+        """The operating point of a given threshold at this horizon. Options are as in `Roc.at`."""
+        return self._own(super().at(threshold, **options))
 
     def _precision(self, metric: Metric, level: float) -> Precision:
         return Precision(self._timeline, metric, to_hypothesis(level, classical=self._published))
