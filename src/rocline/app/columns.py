@@ -198,6 +198,8 @@ def _for_study(source: Source, request: Request, shape: str) -> Settled:
     """With follow-up or readers, the scores are those named, or else every other number."""
     if shape == "survival" and request.event is None:
         request = dataclasses.replace(request, event=request.label, label=None)
+    if shape == "survival" and request.time is None:
+        raise InputError(f"Name the column of follow-up times with {option('time')}.")
     if shape == "readers" and request.label is None:
         raise _label_needed(source)
     scores, notes = [*dict.fromkeys((*request.scores, *request.lower))], []

@@ -326,13 +326,13 @@ class Request(Declared):
         "Time", "The length of each row's follow-up.", "weights", needs=("event",), **_SURVIVAL)
     event: str | None = column(
         "Event", "How it ended: 0 censored, 1 the event (or see --positive); others compete.",
-        "labels", needs=("time",), **_SURVIVAL)
+        "labels", **_SURVIVAL)
     censored: tuple[str, ...] = words(
         "Censored", "A code that means censored, if it is not 0. Repeatable.",
         many=True, shapes={"survival"})
     horizons: tuple[float, ...] = number(
         "Horizons", "A time at which to find the curve. Repeatable.",
-        many=True, flag="horizon", shapes={"survival"})
+        many=True, flag="horizon", **_SURVIVAL)
 
     _readers: None = heading("Reader studies")
     reader: str | None = column("Reader", "Who gave each row's rating.", "labels", **_READERS)

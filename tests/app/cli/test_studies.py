@@ -105,7 +105,7 @@ def test_each_figure_and_table_can_be_saved(shell, line, kinds, tables):
         (f"{TIMED} --band", "--band does not apply"),
         (f"{TIMED} --score marker --margin 0.1", "--margin does not apply"),
         ("analyze follow-up.csv --time months --score marker", "--time needs --event"),
-        ("analyze follow-up.csv --event status --score marker", "--event needs --time"),
+        ("analyze follow-up.csv --label status --horizon 12", "times with --time"),
         (READERS, "Name each column of scores"),
         (f"{READERS} --score rating --weight ai", "--weight does not apply"),
         ("analyze readers.csv --label cancer --score rating --reader reader", "--case"),
