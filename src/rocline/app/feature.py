@@ -116,6 +116,10 @@ class Feature:
     def figures(self) -> Iterable[Figure]:
         return ()
 
+    def legend_names(self) -> Iterable[str]:
+        """What its figures name besides curves and columns, so that `--legend` may rename it."""
+        return ()
+
     def plot_options(self, name: str, kind: str) -> dict[str, Any]:
         """Keywords of `Roc.plot` for the curve of one score."""
         return {}

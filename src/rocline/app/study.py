@@ -253,7 +253,9 @@ class Study(Tabular):
 
     def require_named(self, look: Outputs) -> None:
         """Refuse a name for the legend that stands for nothing, since it would be ignored."""
-        known = list(dict.fromkeys([*self.curves, *(name for _, name in self.request.columns())]))
+        drawn = (name for feature in self.features for name in feature.legend_names())
+        columns = (name for _, name in self.request.columns())
+        known = list(dict.fromkeys([*self.curves, *drawn, *columns]))
         if unknown := [name for name in look.legend_names() if name not in known]:
             raise InputError(
                 f"{option('legend')} names {listed(unknown)}, which is none of {listed(known)}."

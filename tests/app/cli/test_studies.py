@@ -65,6 +65,11 @@ def test_every_layout_of_readers_gives_one_result(shell):
         assert [p["p_value"] for p in pairs] == pytest.approx([p.p_value for p in study.pairs])
 
 
+def test_a_modality_can_be_renamed_in_the_legend(shell):
+    shell.run(f"{READERS} --score rating --legend aided=Assisted --plot p.svg")
+    assert "Assisted (AUC" in Path("p.svg").read_text("utf-8")
+
+
 def test_covariates(shell):
     data = pd.read_csv("loans.csv")
     line = "analyze loans.csv --label default --lower score --strata segment"

@@ -79,6 +79,9 @@ class Readers(Feature):
         yield plain_figure("readers", "The readers' mean curves, before each one's own.", plot)
         yield plain_figure("aucs", "Each reader's AUC.", partial(plot, kind="auc"))
 
+    def legend_names(self) -> Iterator[str]:
+        return map(str, (*self.result.modalities, *self.result.readers, *self.result.model_curves))
+
     def tables(self) -> dict[str, Callable[[], Table]]:
         result = self.result
 
