@@ -118,7 +118,7 @@ def write_sample(path: Path, frame: pl.DataFrame) -> None:
     elif kind in ("sav", "dta"):
         getattr(pyreadstat, f"write_{kind}")(frame.to_pandas(), path)
     elif kind == "parts":
-        frame.write_parquet(path, partition_by="site")
+        frame.to_pandas().to_parquet(path, partition_cols=["site"])
     elif kind == "gz":
         path.write_bytes(gzip.compress(frame.write_csv().encode(), 1))
     else:
