@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocline.ranking.counts import Counts
+from rocline.ranking.memory import new_array
+from rocline.ranking.threads import map_blocks
 
 UNDEFINED_NOTE = (
     "PPV, LR+ and MCC are undefined where no case is called positive; NPV, LR- and MCC, where "
@@ -68,6 +70,24 @@ def predictive_values(
 
 def point_metrics(counts: Counts, points: Any, prevalence: float | None) -> dict[str, Any]:
     """All that the curve allows at `points`: a published one has no cases and no prevalence."""
+    if not isinstance(points, slice):
+        return _metrics(counts, points, prevalence)
+    # By block, since the temporary arrays of a whole curve would cost more than the result.
+    part = range(len(counts.tp))[points]
+    first = _metrics(counts, slice(1), prevalence)
+    columns = {name: new_array(len(part), values.dtype) for name, values in first.items()}
+    columns["sensitivity"] = columns["tpr"]
+
+    def fill(rows: slice) -> None:
+        own = part[rows]
+        for name, values in _metrics(counts, slice(own.start, own.stop), prevalence).items():
+            columns[name][rows] = values
+
+    map_blocks(fill, len(part))
+    return columns
+
+
+def _metrics(counts: Counts, points: Any, prevalence: float | None) -> dict[str, Any]:
     totals = (counts.tp[points], counts.fp[points], counts.total_pos, counts.total_neg)
     metrics = rates(*totals)
     if counts.scores is not None:
