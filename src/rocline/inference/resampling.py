@@ -57,7 +57,7 @@ class _Urn:
         scaled >>= np.uint64(32)
         picks = scaled.view(np.int64).reshape(replicates, -1)
         if self._kinds is not None:
-            picks = self._kinds.take(picks)
+            picks = self._kinds.take(picks, mode="wrap")
         return _tabulate(picks, None, n_kinds)
 
 
@@ -202,11 +202,14 @@ def to_generator(rng: Rng) -> np.random.Generator:
 
 
 def _tabulate(places: NDArray[Any], weights: NDArray[Any] | None, width: int) -> NDArray[Any]:
-    """`bincount` of each row of `places`, which it overwrites."""
+    """The total at each place, for each row of `places`, which it overwrites."""
     if len(places) > 1:
         places += np.arange(0, len(places) * width, width)[:, None]
-    flat = None if weights is None else weights.ravel()
-    return np.bincount(places.ravel(), flat, len(places) * width).reshape(-1, width)
+    # Unlike bincount, this does not first search the places for their range.
+    totals = np.zeros((len(places), width), np.int64 if weights is None else np.float64)
+    amounts = 1 if weights is None else weights.ravel().astype(np.float64, copy=False)
+    np.add.at(totals.ravel(), places.ravel(), amounts)
+    return totals
 
 
 def _from_rows(

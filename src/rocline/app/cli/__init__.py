@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -27,6 +29,11 @@ class _Refusal(click.ClickException):
 
 
 class _Commands(click.Group):
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        # Searching every imported object for garbage on the way out is a sixth of a short run.
+        atexit.register(gc.freeze)
+        return super().__call__(*args, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         # A label that the terminal cannot show must not cost the user the result.
         if isinstance(sys.stdout, io.TextIOWrapper):

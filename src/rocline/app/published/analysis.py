@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from rocline.analyses.comparison import Comparison, compare_unpaired
 from rocline.analyses.curve.presenting import POINT_METRICS
 from rocline.app.document import document
 from rocline.app.published.curve import Published
@@ -21,6 +20,8 @@ from rocline.sections import Section
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from rocline.analyses.comparison import Comparison
 
 _BY_TRAPEZOIDS = (
     "The given points were joined by straight lines, and the area under the ROC curve (AUC) was "
@@ -55,7 +56,11 @@ class PointsAnalysis(Result):
         """The test among the curves whose numbers of cases are known."""
         # Reversed, so that a difference is from the earlier curve, as in the table of all.
         sized = {own.name: own.curve for own in self.curves[::-1] if own.curve.n_pos is not None}
-        return compare_unpaired(sized, level=self.focus.settings.level) if len(sized) > 1 else None
+        if len(sized) < 2:
+            return None
+        from rocline.analyses.comparison import compare_unpaired
+
+        return compare_unpaired(sized, level=self.focus.settings.level)
 
     @property
     def notes(self) -> tuple[str, ...]:
