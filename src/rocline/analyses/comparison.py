@@ -173,11 +173,13 @@ def compare(
     measured = [Measured(to_design(c), area, area.value(c)) for c in paired.counts.values()]
     if replicates is None:
         found = joint.by_influence(measured, paired.sample)
+        areas = list(map(Measured.compared_given, measured, found.covariance.diagonal().tolist()))
     else:
         found = joint.by_bootstrap(measured, replicates, rng)
+        areas = [each.compared for each in measured]
     design = measured[0].design
     return to_comparison(
-        {name: each.compared for name, each in zip(paired.counts, measured, strict=True)},
+        dict(zip(paired.counts, areas, strict=True)),
         found,
         hypothesis,
         area=area,

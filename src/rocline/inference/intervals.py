@@ -21,7 +21,7 @@ from rocline.inference.formulas import Formula
 from rocline.inference.influence import StepValues
 from rocline.inference.p_values import critical_z, normal_tail
 from rocline.inference.resampling import Bootstrap, Rng, refuse_unused, to_replicates
-from rocline.inference.variance import Spread, tied_cubes
+from rocline.inference.variance import Spread, above_rounding, tied_cubes
 from rocline.methods import Method
 from rocline.phrasing import listed
 from rocline.ranking.counts import ROUNDING
@@ -62,10 +62,20 @@ class Measured:
 
     @property
     def compared(self) -> Compared:
+        return self._compared(self.share)
+
+    def compared_given(self, variance: float) -> Compared:
+        """`compared`, where the rows' influence has given the variance already."""
+        if self.design.clustered_rows is not None or not isinstance(self.area, Auc):
+            return self.compared
+        variance = above_rounding(variance)
+        return self._compared(self.design.share(self.value, variance, variance))
+
+    def _compared(self, share: bounds.Share) -> Compared:
         design, (of_pos, of_neg) = self.design, self.area.informative
         units = design.units[0] * of_pos, design.units[1] * of_neg
         plain = design.simple and isinstance(self.area, Auc)
-        return Compared(self.share, units, design.df, self.tied, plain)
+        return Compared(share, units, design.df, self.tied, plain)
 
     @property
     def variance_method(self) -> Method:

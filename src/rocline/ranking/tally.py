@@ -175,14 +175,16 @@ def _running_totals(
     def sum_block(rows: slice) -> tuple[Any, Any]:
         picked = rows if order is None else order[rows]
         amounts = sample.amounts(picked)
-        each = 1 if amounts is None else amounts
-        both = np.empty((rows.stop - rows.start, 2), tp.dtype)
-        np.multiply(sample.positive[picked], each, out=both[:, 0])
-        np.subtract(each, both[:, 0], out=both[:, 1])
+        positive = sample.positive[picked]
         if sample.weight is None:
-            both[:, 0].cumsum(out=tp[1:][rows])
-            both[:, 1].cumsum(out=fp[1:][rows])
+            found = positive.astype(np.int64) if amounts is None else amounts * positive
+            seen = np.arange(1, len(found) + 1) if amounts is None else amounts.cumsum()
+            np.subtract(seen, found.cumsum(out=tp[1:][rows]), out=fp[1:][rows])
         else:
+            assert amounts is not None
+            both = np.empty((len(amounts), 2))
+            np.multiply(positive, amounts, out=both[:, 0])
+            np.subtract(amounts, both[:, 0], out=both[:, 1])
             # Each float addition waits for the last, so two at once, as a complex sum, are free.
             sums = both.view(np.complex128).cumsum()
             tp[1:][rows], fp[1:][rows] = sums.real, sums.imag

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -58,8 +58,7 @@ def roc_auc(y_true: Any, y_score: Any, **options: Unpack[Options]) -> float:
     References:
         Hanley and McNeil (1982), Radiology 143:29-36.
     """
-    sample = None if options else plain_sample(y_true, y_score)
-    return sample_auc(sample or to_sample(y_true, y_score, **options))
+    return sample_auc(_checked(y_true, y_score, options))
 
 
 @_with_options
@@ -90,7 +89,7 @@ def roc_curve(y_true: Any, y_score: Any, **options: Unpack[Options]) -> dict[str
     References:
         Fawcett (2006), Pattern Recognit Lett 27:861-874.
     """
-    tpr, fpr, thresholds = curve_arrays(to_sample(y_true, y_score, **options))
+    tpr, fpr, thresholds = curve_arrays(_checked(y_true, y_score, options))
     return {"fpr": fpr, "tpr": tpr, "thresholds": thresholds}
 
 
@@ -126,7 +125,8 @@ def roc(y_true: Any, y_score: Any, *, cluster: Any = None, **options: Unpack[Opt
     References:
         Fawcett (2006), Pattern Recognit Lett 27:861-874.
     """
-    return from_sample(to_sample(y_true, y_score, cluster=cluster, **options))
+    given: Mapping[str, Any] = options if cluster is None else {**options, "cluster": cluster}
+    return from_sample(_checked(y_true, y_score, given))
 
 
 def from_counts(
@@ -231,3 +231,8 @@ def from_sample(sample: Sample) -> Roc:
     # Intervals need the rows themselves only if they are weighted or clustered.
     keep_rows = sample.weight is not None or sample.cluster is not None
     return Roc(tally(sample, keep_rows=keep_rows), sample.classes, sample.notes)
+
+
+def _checked(y_true: Any, y_score: Any, options: Mapping[str, Any]) -> Sample:
+    sample = None if options else plain_sample(y_true, y_score)
+    return sample or to_sample(y_true, y_score, **options)
