@@ -2,6 +2,7 @@
 
 Run `python benchmarks/curves.py [small] [1e6] [1e7] [inputs] [memory]`; the default is these five.
 The part `inputs-1e7` repeats `inputs` at ten times the size.
+The switches `--avx2` and `--one-thread` turn off AVX-512 and threads.
 
 rocline's times include validation of int64 labels. Peers get their input ready-made, in the form
 that they are quickest with, except in `inputs`, where everyone starts from what the user holds.
@@ -10,7 +11,6 @@ Every peer must agree with rocline's answer.
 
 from __future__ import annotations
 
-import sys
 import tracemalloc
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -25,7 +25,7 @@ from sklearn import metrics
 
 import rocline
 
-from timing import Job, print_header, race
+from timing import Job, chosen_parts, print_header, race
 
 PARTS = ["small", "1e6", "1e7", "inputs", "memory"]
 rng = np.random.default_rng(0)
@@ -94,7 +94,7 @@ def race_curve(kind: str, rows: int) -> None:
         "polars-ds": lambda: frame.select(polars_ds.query_tpr_fpr("y", "s")),
     }
     name = f"`roc_curve`, {rows:,} rows, {kind}"
-    race(name, lambda: rocline.roc_curve(labels, scores), peers, 6, agree=same_curve)
+    race(name, lambda: rocline.roc_curve(labels, scores), peers, 8, agree=same_curve)
 
 
 def other_inputs(rows: int) -> Iterator[tuple[str, Any, Any, dict[str, Any], Callable[..., Any]]]:
@@ -203,7 +203,7 @@ def main(parts: list[str]) -> None:
         race_auc("probabilities", 100, 1)
         race_auc("probabilities", 10_000, 2)
         race_auc("logits", 10_000, 2)
-    for part, rows, goal in (("1e6", 10**6, 5), ("1e7", 10**7, 8)):
+    for part, rows, goal in (("1e6", 10**6, 5), ("1e7", 10**7, 10)):
         if part in parts:
             for kind in ("probabilities", "logits", "float32", "2% positives"):
                 race_auc(kind, rows, goal)
@@ -224,4 +224,4 @@ def main(parts: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or PARTS)
+    main(chosen_parts(PARTS, ["inputs-1e7"]))

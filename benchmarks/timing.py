@@ -2,12 +2,38 @@
 
 from __future__ import annotations
 
+import os
 import statistics
+import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
+import numpy as np
+
 Job = Callable[[], object]
+
+
+def chosen_parts(usual: Collection[str], others: Collection[str] = ()) -> list[str]:
+    """The parts that the command line names, or the usual ones.
+
+    `--avx2` turns NumPy's AVX-512 off, and `--one-thread` holds rocline and its peers to one.
+    Libraries read these settings as they load, so the script starts again with them.
+    """
+    found = np.show_config("dicts")["SIMD Extensions"].get("found", [])
+    wide = [name for name in found if name.startswith(("AVX512", "X86_V4"))]
+    limits = ("ROCLINE_NUM_THREADS", "POLARS_MAX_THREADS", "RAYON_NUM_THREADS", "OMP_NUM_THREADS")
+    switches = {
+        "--avx2": {"NPY_DISABLE_CPU_FEATURES": " ".join(wide)} if wide else {},
+        "--one-thread": dict.fromkeys(limits, "1"),
+    }
+    given, known = sys.argv[1:], [*usual, *others, *switches]
+    if not set(given) <= set(known):
+        sys.exit(f"Choose among: {' '.join(known)}")
+    parts = [word for word in given if word not in switches]
+    if settings := {name: to for word in given for name, to in switches.get(word, {}).items()}:
+        os.execve(sys.executable, [sys.executable, sys.argv[0], *parts], os.environ | settings)
+    return parts or list(usual)
 
 
 def seconds(job: Job, budget: float = 0.3) -> float:
