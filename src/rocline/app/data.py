@@ -12,6 +12,7 @@ import numpy as np
 
 from rocline.analyses.curve.build import roc
 from rocline.analyses.curve.roc import Roc
+from rocline.app.bands import bands_before_reading
 from rocline.app.options import NO_COLUMN, Request
 from rocline.errors import InputError, option
 from rocline.inputs.column import Column
@@ -115,8 +116,11 @@ def read_data(source: Source, request: Request, progress: Progress | None = None
         return _from_points(source, request)
     ratings, named = rated_scores(source, request), list(request.columns())
     text = ratings + _with_text(source, request.covariates)
+    banded = bands_before_reading(source, request)
+    named = [(each, name) for each, name in named if each.name != "by" or name not in banded]
     labels = [name for each, name in named if each.holds == "labels"] + text
     numbers = [name for each, name in named if each.holds != "labels" and name not in text]
+    numbers += [name for name in banded if name not in (*numbers, *labels)]
     cells = source.read(numbers=numbers, labels=labels, progress=progress)
     orders = {
         name: checks.match_order(

@@ -132,7 +132,7 @@ class Request(Declared):
         shapes=_ROWS - {"readers"}, in_pieces=True)
     cluster: str | None = column(
         "Clusters", "The person or unit, where several rows share one.", "labels",
-        shapes=STUDIES | {"cases"}, excludes=("by", "fold"))
+        shapes=STUDIES | {"cases"})
     complete_cases: bool = switch(
         "Complete cases", "Use only the rows that have every score, throughout.",
         shapes={"cases", "markers"}, in_pieces=True)
@@ -308,6 +308,10 @@ class Request(Declared):
     _groups: None = heading("Groups and folds")
     by: tuple[str, ...] = column(
         "Groups", "A table of AUCs by group. Repeatable.", "labels", many=True, in_pieces=True)
+    by_bands: tuple[str, ...] = words(
+        "Bands of a number",
+        "Cut a --by column: COL=5 for equal shares, COL=30,50 for edges, or COL=none. Repeatable.",
+        many=True, metavar="BANDS", aliases=("bands",), needs=("by",), in_pieces=True)
     period: Literal["month", "quarter", "year"] | None = choice(
         "Group dates by", "Group the dates of --by by month, quarter or year.",
         ("month", "quarter", "year"), needs=("by",), in_pieces=True)

@@ -17,10 +17,11 @@ from rocline.analyses.cutoff_comparison import CutoffComparison
 from rocline.analyses.decision import DecisionCurve
 from rocline.analyses.groups.grouped import Grouped
 from rocline.analyses.groups.paired import GroupComparisons, paired_hypothesis
+from rocline.app.bands import bands_before_reading, bands_of
 from rocline.app.data import fitting_orders, gap_note, label_choice, rated_scores
 from rocline.app.large import SparkSource, Status, memory_allowed
 from rocline.app.options import Request
-from rocline.errors import InputError
+from rocline.errors import InputError, option
 from rocline.inference.formulas import to_average_formula, to_formula
 from rocline.inputs.column import Column
 from rocline.inputs.dates import in_periods
@@ -28,6 +29,7 @@ from rocline.inputs.notation import is_number
 from rocline.inputs.typed import typed_exact, typed_orders
 from rocline.io.layout.checks import match_order
 from rocline.io.reader import Source, match_label
+from rocline.phrasing import listed
 from rocline.results import Table
 from rocline.streaming.job import Progress
 from rocline.streaming.keeping import Questions, to_questions
@@ -45,6 +47,9 @@ class Pieces:
             status(progress.stage.capitalize(), progress.share)
 
         self._request, self._period_notes = request, dict[str, None]()
+        self._source = source
+        self._column: str | None = None  # the one to group by for now, if not all
+        _refuse_bands(bands_before_reading(source, request))
         given: dict[str, Any] = {"by": request.by, "missing": "drop"}
         given |= {"sample_weight": request.weight, "frequency": request.frequency}
         given["direction"] = {name: request.direction_of(name) for name in request.scores}
@@ -60,7 +65,7 @@ class Pieces:
             request.spill_dir,
             report,
             keep_rows=compares,
-            regroup=self._in_periods,
+            regroup=self._regrouped,
         )
         self.n_rows = self._scanner.receipt.n_rows
         self.n_gone = sum(self._scanner.receipt.ledgers[request.scores[0]].other_labels.values())
@@ -93,8 +98,9 @@ class Pieces:
         """As `compare`, of the rates at the request's thresholds."""
         return self._scanner.compare_at(self.paired, thresholds, paired_hypothesis(**options))
 
-    def compare_by_group(self, **options: Any) -> GroupComparisons:
+    def compare_by_group(self, column: str | None, **options: Any) -> GroupComparisons:
         """As `compare`, within each group."""
+        self._column = column
         groups, sums, notes = self._scanner.paired_by_group()
         return GroupComparisons(groups, sums, paired_hypothesis(**options), notes)
 
@@ -104,8 +110,9 @@ class Pieces:
         named = dict(zip(names, curves.values(), strict=True))
         return decision_curves(named, self._request.prevalence, self._request.level)
 
-    def grouped(self, name: str, point: OperatingPoint) -> Grouped:
+    def grouped(self, name: str, point: OperatingPoint, column: str | None) -> Grouped:
         """One score's groups, with their rates at a point of its curve."""
+        self._column = column
         request, found = self._request, self._scanner.grouped(name, self.curves[name], point)
         formula = to_formula(request.formula, request.weight is not None)
         return dataclasses.replace(found, level=request.level, _formula=formula)
@@ -124,11 +131,21 @@ class Pieces:
             raise InputError("A table of each class's thresholds needs the rows in memory.")
         return self._scanner.thresholds(name, self.curves[name], self._request.prevalence)
 
-    def _in_periods(self, columns: dict[str, Column]) -> dict[str, Column]:
+    def _regrouped(self, columns: dict[str, Column]) -> dict[str, Column]:
+        _refuse_bands(bands_of(self._source, self._request, columns, self.n_rows))
         if self._request.period is not None:
             columns, doubts = in_periods(columns, self._request.period)
             self._period_notes |= dict.fromkeys(doubts)
-        return columns
+        return columns if self._column is None else {self._column: columns[self._column]}
+
+
+def _refuse_bands(bands: Mapping[str, Any]) -> None:
+    if bands:
+        raise InputError(
+            f"Cutting {listed(list(bands))} into bands needs the rows in memory. Allow more with "
+            f"{option('memory')}, store the bands as a column, or keep each value as a group with "
+            f"{option('by_bands', repr('none'))}."
+        )
 
 
 def _orders(source: Source, request: Request) -> dict[str, list[Any]]:

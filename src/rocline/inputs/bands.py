@@ -53,7 +53,7 @@ def _cut(column: Column, name: str, bands: Any, amounts: tuple[Any, ...]) -> Col
     else:
         mass = np.ones(len(values)) if absent is None else 1.0 - absent
         for amount in (each for each in amounts if each is not None):
-            mass *= amount
+            mass *= np.nan_to_num(amount)
         edges = _equal_shares(
             values[mass > 0], mass[mass > 0], to_whole(bands, "bands", 2, MOST_BANDS)
         )

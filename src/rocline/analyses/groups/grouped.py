@@ -23,7 +23,7 @@ from rocline.inference.formulas import Formula, formula_method, to_formula
 from rocline.inputs.groups import Key
 from rocline.inputs.sample import Options
 from rocline.methods import Method
-from rocline.phrasing import cell, listed
+from rocline.phrasing import cell, counted, listed
 from rocline.results import Table, Tabular, plain, read_only
 from rocline.sections import Section
 
@@ -135,6 +135,11 @@ class Grouped(Tabular):
         """The AUC of `pooled`."""
         return self.pooled.auc
 
+    @property
+    def shared_clusters(self) -> int:
+        """How many clusters have rows in several groups."""
+        return 0 if (clusters := self._breakdown.clusters) is None else clusters.n_shared
+
     @cached_property
     def point(self) -> OperatingPoint:
         """The shared threshold, with its metrics for all rows together."""
@@ -240,6 +245,7 @@ class Grouped(Tabular):
 
     def sections(self, score: str = "score") -> Iterator[Section]:
         noun = ", ".join(key.name for key in self._keys)
+        shared = self.test.p_value is not None and self.shared_clusters
         yield auc_section(
             f"{score} by {noun}", noun, self._breakdown.groups.name_of, self.table, self.level
         ).saying(
@@ -248,4 +254,5 @@ class Grouped(Tabular):
             f"Mean AUC, weighted by cases: {cell(self.mean_auc())}; "
             f"pooled AUC {cell(self.pooled_auc)}.",
             f"{self.test.sentence}.",
+            f"It allows for the {counted(shared, 'cluster')} in several groups." * bool(shared),
         )

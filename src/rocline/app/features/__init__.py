@@ -93,8 +93,14 @@ FEATURES = (
     ),
     Entry("gains.Gains", ("gains",), tables=("gains",)),
     Entry("folds.Folds", ("fold",), figures=("folds",), tables=("folds",)),
-    Entry("groups.Groups", ("by",), figures=("groups",), tables=("groups",)),
-    Entry("group_pairs.GroupPairs", ("by",), least_scores=2, tables=("group-comparisons",)),
+    Entry("groups.Groups", ("by",), figures=("groups",), tables=("groups", "groups-by-column")),
+    Entry(
+        "group_pairs.GroupPairs",
+        ("by",),
+        least_scores=2,
+        figures=("group-comparisons",),
+        tables=("group-comparisons", "comparisons-by-column"),
+    ),
     Entry("gate.Gate", ("min_auc", "gate")),
 )
 

@@ -27,6 +27,7 @@ class Folds(PerScore[CrossValidation]):
             data.labels,
             data.columns[name],
             fold,
+            cluster=data.cluster,
             level=self.request.level,
             method=self.request.formula,
             **options,

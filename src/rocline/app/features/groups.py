@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from rocline.analyses.comparison import Comparison, compare_unpaired
 from rocline.analyses.groups.grouped import Grouped, grouped
-from rocline.app.feature import Figure, PerScore, plain_figure
+from rocline.app.bands import bands_of, stated_bands
+from rocline.app.command import spell_option
+from rocline.app.feature import Figure, PerScore, plain_figure, stacked
 from rocline.app.features.comparison import comparison_methods, measures
 from rocline.app.features.cutoffs import Cutoffs
 from rocline.app.options import Outputs
 from rocline.errors import InputError, option
+from rocline.inputs.bands import in_bands
+from rocline.inputs.column import Column
+from rocline.inputs.containers import to_column
 from rocline.inputs.dates import in_periods
 from rocline.methods import Statement
-from rocline.phrasing import listed
+from rocline.phrasing import counted, listed, p_text
 from rocline.results import Table
 from rocline.sections import Section
 
@@ -22,54 +30,82 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_IN_PAIRS = 30
+_MOST_IN_A_FIGURE = 6
+_MOST_ANSWERS = 2
 
 
 class Groups(PerScore[Grouped]):
+    """`results` cross all grouping columns. With several, `by_column` takes each one alone."""
+
     key, leading_table = "groups", "groups"
 
     def run(self) -> None:
         request, pieces = self.request, self.study.pieces
-        if not pieces:
-            data = self.study.data
-            self.by = {name: data.columns[name] for name in request.by}
-            self.notes += data.gap_notes(request.by, "group")
-            if request.period is not None:
-                self.by, doubts = in_periods(self.by, request.period)
-                self.notes += doubts
+        self.bands: dict[str, Any] = {}
+        self._columns = {} if pieces else self._read()
+        self.alone = request.by if len(request.by) > 1 else ()
         super().run()
+        self.by_column = {
+            column: {name: self.measure(name, column) for name in self.results}
+            for column in self.alone
+        }
         self.notes += pieces.group_notes() if pieces else ()
         self.pairs = {n: self._in_pairs(r) for n, r in self.results.items() if request.unpaired}
-        if len(self.results) == 1 and not (request.band or request.binormal):
+        if len(self.results) <= _MOST_IN_A_FIGURE and not (request.band or request.binormal):
             self.leading_figure = "groups"
 
-    def measure(self, name: str) -> Grouped:
+    def by(self, column: str | None = None) -> dict[str, Column]:
+        """All grouping columns, or one on the rows that have them all, so that tables add up."""
+        if column is None:
+            return self._columns
+        gaps = [gap for own in self._columns.values() if (gap := own.missing()) is not None]
+        return {column: self._columns[column]._replace(absent=np.any(gaps, 0) if gaps else None)}
+
+    def measure(self, name: str, column: str | None = None) -> Grouped:
         if pieces := self.study.pieces:
-            return pieces.grouped(name, self.study.required(Cutoffs).results[name].point)
+            return pieces.grouped(name, self.study.required(Cutoffs).results[name].point, column)
         data, options = self.study.data, {"threshold": self._threshold(name)}
-        options |= data.options(name) | {
-            "level": self.request.level,
-            "method": self.request.formula,
-        }
-        return grouped(data.labels, data.columns[name], self.by, **options)
+        options |= data.options(name) | {"level": self.request.level, "cluster": data.cluster}
+        by, formula = self.by(column), self.request.formula
+        return grouped(data.labels, data.columns[name], by, method=formula, **options)
 
     def score_fields(self, name: str) -> dict[str, Any]:
-        return super().score_fields(name) | {"group_comparison": self.pairs.get(name)}
+        return super().score_fields(name) | {
+            "groups_by_column": {column: own[name] for column, own in self.by_column.items()},
+            "group_comparison": self.pairs.get(name),
+        }
 
     def score_notes(self, name: str) -> Iterator[str]:
-        result, own = self.results[name], self.study.curves[name].notes
-        yield from result.test.notes + (self.pairs[name].notes if self.pairs else ())
-        yield from (f"By group: {note}" for note in result.notes if note not in own)
+        yield from self.pairs[name].notes if self.pairs else ()
+        said = set(self.study.curves[name].notes)
+        for title, results in self._groupings():
+            notes = (*results[name].test.notes, *results[name].notes)
+            yield from (f"By {title}: {note}" for note in notes if note not in said)
+            said.update(notes)
+
+    def answers(self) -> Iterator[str]:
+        for title, results in self._groupings()[: len(self.request.by)]:
+            for name, result in results.items() if len(results) <= _MOST_ANSWERS else ():
+                if (p_value := result.test.p_value) is not None:
+                    shown = "The data show" if p_value < 1 - result.level else "It is not shown"
+                    yield f"{shown} that the AUC of {name} varies by {title} (p {p_text(p_value)})."
 
     def sections(self, detailed: bool) -> Iterator[Section]:
-        for name, result in self.ranked():
-            yield from result.sections(name)
-            for section in self.pairs[name].sections() if self.pairs else ():
+        for _, results in self._groupings():
+            yield from (part for name in self.study.ranked for part in results[name].sections(name))
+        for name, pairs in self.pairs.items():
+            for section in pairs.sections():
                 yield section._replace(title=f"{section.title} of {name}, between groups")
 
     def figures(self) -> Iterator[Figure]:
-        for name, result in self.ranked():
-            caption = f"The AUC of {name} in each group."
-            yield plain_figure("groups", caption, result.plot, wide=True)
+        for title, results in self._groupings():
+            kind = "groups" if results is self.results else "groups-by-column"
+            together = len(results) <= _MOST_IN_A_FIGURE
+            for first, *others in [list(results)] if together else zip(results):
+                beside = {name: results[name] for name in others}
+                plot = partial(results[first].plot, label=first, beside=beside)
+                caption = f"The AUC of {' and '.join([first, *others])} by {title}."
+                yield plain_figure(kind, caption, plot, wide=True)
 
     def overlay(self, ax: Axes, name: str, kind: Any, look: Outputs) -> None:
         shared: Any = {
@@ -81,7 +117,14 @@ class Groups(PerScore[Grouped]):
             curve.plot(ax, kind=kind, label=group, points=curve.at(self._threshold(name)), **shared)
 
     def tables(self) -> dict[str, Callable[[], Table]]:
-        return {"groups": self.stacked(lambda result: result.table)}
+        def each_alone() -> Table:
+            tables = self.by_column.items()
+            return stacked(
+                {c: stacked({n: r.table for n, r in own.items()}) for c, own in tables}, "by"
+            )
+
+        tables = {"groups": self.stacked(lambda result: result.table)}
+        return tables | {"groups-by-column": each_alone if self.alone else tables["groups"]}
 
     def methods(self) -> Iterator[Statement]:
         period = f", with dates taken by {self.request.period}" * bool(self.request.period)
@@ -89,15 +132,53 @@ class Groups(PerScore[Grouped]):
             f"The AUC was also found within each group of {listed(self.request.by)}{period}, "
             "with intervals from {}."
         )
-        for test in (result.test for result in self.results.values()):
+        for name, bands in self.bands.items():
+            how = (
+                "at given edges" if np.ndim(bands) else f"into up to {bands} equal shares of cases"
+            )
+            yield Statement(f"{name!r} was cut {how}; each band includes its lower edge.")
+        for test in (result.test for _, own in self._groupings() for result in own.values()):
             if test.p_value is not None:
                 yield test.method.stated("Whether the groups' AUCs differ was tested by {}.")
         yield from map(comparison_methods, self.pairs.values())
+
+    def _read(self) -> dict[str, Column]:
+        request, data, source = self.request, self.study.data, self.study.source
+        columns = {name: data.columns[name] for name in request.by}
+        self.notes += data.gap_notes(request.by, "group")
+        self.bands = bands_of(source, request, columns, data.n_rows)
+        self.notes += (
+            f"Column {name!r} has many different numbers, so it is cut into bands. Choose them "
+            f"with {spell_option('by_bands', '')}, where 'none' keeps each value."
+            for name in self.bands
+            if name not in stated_bands(source, request)
+        )
+        if self.bands:
+            weight = data.row_options["sample_weight"]
+            amounts = (
+                own if own is None else to_column(own, "").values
+                for own in (weight, data.frequency)
+            )
+            columns = in_bands(columns, self.bands, *amounts)
+        if request.period is not None:
+            columns, doubts = in_periods(columns, request.period)
+            self.notes += doubts
+        return columns
+
+    def _groupings(self) -> list[tuple[str, dict[str, Grouped]]]:
+        """Each column alone, and then all together."""
+        return [*self.by_column.items(), (" and ".join(self.request.by), self.results)]
 
     def _threshold(self, name: str) -> Any:
         return self.study.required(Cutoffs).results[name].point.threshold
 
     def _in_pairs(self, result: Grouped) -> Comparison:
+        if result.shared_clusters:
+            raise InputError(
+                f"{option('unpaired', 'True')} takes the groups for separate samples, but they "
+                f"share {counted(result.shared_clusters, 'cluster')}. Leave it out: the test that "
+                "the groups' AUCs are equal allows for them."
+            )
         if not 2 <= len(result.curves) <= _MOST_IN_PAIRS:
             raise InputError(
                 f"{option('unpaired', 'True')} compares 2 to {_MOST_IN_PAIRS} groups with both "
