@@ -39,10 +39,12 @@ ONE_AND_ZERO = Classes(1, 0)
 
 def infer_positive(levels: Sequence[Any]) -> int | None:
     """Which of two labels is the positive one, or None if that takes the user's word."""
-    spelled = tuple(map(_spelling, levels))
-    for pair in UNMISTAKABLE:
-        if spelled in (pair, pair[::-1]):
-            return spelled.index(pair[1])
+    # A value label from SPSS, Stata or SAS has its code too.
+    codes = tuple(getattr(level, "code", None) for level in levels)
+    for spelled in (tuple(map(_spelling, levels)), codes):
+        for pair in UNMISTAKABLE:
+            if spelled in (pair, pair[::-1]):
+                return spelled.index(pair[1])
     return None
 
 

@@ -66,9 +66,9 @@ def open_source(
         data = Path(os.path.expanduser(patterns[0]))
         is_pattern = not os.path.exists(data) and re.search(r"[*?[]", patterns[0])
         if len(patterns) > 1 or is_pattern or os.path.isdir(data):
-            from rocline.io.formats.parts import Parts, find_parts
+            from rocline.io.formats.parts import FileParts, find_parts
 
-            return Source(name, Parts(*find_parts(patterns), open_file), rules)
+            return Source(name, FileParts(*find_parts(patterns), open_file), rules)
     try:
         return Source(name or "the data", open_file(data), rules)
     except InputError as error:

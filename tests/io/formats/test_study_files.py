@@ -244,3 +244,12 @@ def test_the_length_of_a_gzipped_file_is_estimated_well():
 
 def test_a_json_array_in_a_code_fence(read_back):
     assert read_back('```json\n[{"y": 1, "s": 2}]\n```\n')["s"] == [2]
+
+
+def test_labelled_zeros_and_ones_need_no_positive_class(tmp_path):
+    labels = {"y": {0: "well", 1: "ill"}}
+    table = STUDY.assign(y=STUDY.y - 1)
+    pyreadstat.write_sav(table, path := tmp_path / "a.sav", variable_value_labels=labels)
+    study = rocline.analyze(path, label="y", scores=["s"])
+    assert study.to_dict()["curves"][0]["auc"] == 1
+    assert rocline.scan(path, label="y", score="s", missing="drop").auc == 1

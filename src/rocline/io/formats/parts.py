@@ -108,7 +108,7 @@ class _Moved:
         return getattr(self._column, name)
 
 
-class Parts(Grid):
+class FileParts(Grid):
     """Columns are matched by name. Folders such as site=north give a column too."""
 
     numbering: _PartsNumbering
