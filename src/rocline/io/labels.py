@@ -103,7 +103,7 @@ class LabelCoder:
         if len(new := used[~np.isin(used, self._integers[0], assume_unique=True)]):
             known = self._code_of_spelling
             added = [known[t] if t in known else self._add(t) for t in map(str, new.tolist())]
-            both = np.hstack([self._integers, [new, added]])
+            both = np.hstack([self._integers, np.array([new, added])])
             self._integers = both[:, both[0].argsort(kind="stable")]
         table = np.r_[self._integers[1], _MISSING][self._integers[0].searchsorted(numbers)]
         codes = table.astype(np.int8 if len(self._levels) < 128 else np.int32).take(places)
