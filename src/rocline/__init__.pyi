@@ -5,10 +5,10 @@ from rocline.analyses.calibration import Calibration as Calibration
 from rocline.analyses.calibration import calibration as calibration
 from rocline.analyses.classes.comparison import ClassComparison as ClassComparison
 from rocline.analyses.classes.comparison import compare_multiclass as compare_multiclass
-from rocline.analyses.classes.multiclass import Multiclass as Multiclass
-from rocline.analyses.classes.multiclass import Multilabel as Multilabel
 from rocline.analyses.classes.multiclass import multiclass as multiclass
 from rocline.analyses.classes.multiclass import multilabel as multilabel
+from rocline.analyses.classes.results import Multiclass as Multiclass
+from rocline.analyses.classes.results import Multilabel as Multilabel
 from rocline.analyses.combining import Combination as Combination
 from rocline.analyses.combining import combine as combine
 from rocline.analyses.comparison import Comparison as Comparison

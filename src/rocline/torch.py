@@ -18,7 +18,8 @@ from torchmetrics import Metric
 from torchmetrics.utilities.distributed import gather_all_tensors
 
 from rocline.analyses.classes.class_scores import ClassScores
-from rocline.analyses.classes.multiclass import Multilabel, class_result
+from rocline.analyses.classes.multiclass import class_result
+from rocline.analyses.classes.results import Multilabel
 from rocline.analyses.curve.build import roc
 from rocline.analyses.curve.roc import Roc
 from rocline.errors import InputError

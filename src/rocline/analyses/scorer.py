@@ -9,13 +9,8 @@ from typing import Any, Literal
 import numpy as np
 
 from rocline.analyses.classes import averages
-from rocline.analyses.classes.multiclass import (
-    Average,
-    Scheme,
-    multiclass,
-    multilabel,
-    require_average,
-)
+from rocline.analyses.classes.multiclass import multiclass, multilabel
+from rocline.analyses.classes.results import Average, Scheme, require_average
 from rocline.errors import InputError, option
 from rocline.inference.areas import Auc, Measure, to_area
 from rocline.inputs.sample import Sample, to_sample

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from rocline.analyses.classes.multiclass import Multiclass
+from rocline.analyses.classes.results import Multiclass
 from rocline.analyses.comparison import Comparison
 from rocline.analyses.curve.point import OperatingPoint
 from rocline.analyses.cutoff_comparison import CutoffComparison

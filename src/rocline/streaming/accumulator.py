@@ -9,7 +9,8 @@ from typing import Any, Literal, TypeVar, Unpack, get_args
 
 import numpy as np
 
-from rocline.analyses.classes.multiclass import Multilabel, class_result
+from rocline.analyses.classes.multiclass import class_result
+from rocline.analyses.classes.results import Multilabel
 from rocline.analyses.curve.roc import Roc
 from rocline.errors import InputError, option
 from rocline.inference.formulas import Formula

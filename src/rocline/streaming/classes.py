@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from rocline.analyses.classes import averages
 from rocline.analyses.classes.class_scores import ClassScores
 from rocline.analyses.classes.columns import logit_notes
-from rocline.analyses.classes.multiclass import Multiclass, multiclass
+from rocline.analyses.classes.multiclass import multiclass
+from rocline.analyses.classes.results import Multiclass
 from rocline.analyses.curve.roc import Roc
 from rocline.errors import InputError
 from rocline.inference.areas import Auc

@@ -7,7 +7,7 @@ import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypeVar, Unpack, overload
 
-from rocline.analyses.classes.multiclass import Multiclass
+from rocline.analyses.classes.results import Multiclass
 from rocline.analyses.curve.point import OperatingPoint
 from rocline.errors import InputError, option, refuse_unknown
 from rocline.inputs.containers import is_spark

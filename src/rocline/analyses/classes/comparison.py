@@ -12,7 +12,8 @@ import numpy as np
 from rocline.analyses.classes import averages
 from rocline.analyses.classes.class_scores import ClassScores, RowOptions, checked_direction
 from rocline.analyses.classes.columns import named_scores
-from rocline.analyses.classes.multiclass import Average, Scheme, class_result, require_average
+from rocline.analyses.classes.multiclass import class_result
+from rocline.analyses.classes.results import Average, Scheme, require_average
 from rocline.analyses.classes.scored_rows import class_rows
 from rocline.analyses.comparison import Comparison, to_comparison
 from rocline.analyses.paired_curves import MOST_CURVES

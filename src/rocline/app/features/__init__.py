@@ -65,13 +65,13 @@ FEATURES = (
         tables=("formula", "added", "applied-formula"),
     ),
     Entry(
-        "risks.Calibrations",
+        "calibration.Calibrations",
         ("calibration",),
         figures=("calibration", "applied-calibration"),
         tables=("calibration", "applied-calibration", "calibration-measures"),
     ),
     Entry(
-        "risks.DecisionCurves",
+        "decision.DecisionCurves",
         ("decision_curve",),
         figures=("decision", "applied-decision"),
         tables=("decision", "applied-decision"),

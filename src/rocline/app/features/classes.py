@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, get_args
 
-from rocline.analyses.classes.multiclass import Average, Multilabel, multiclass, multilabel
+from rocline.analyses.classes.multiclass import multiclass, multilabel
+from rocline.analyses.classes.results import Average, Multilabel
 from rocline.analyses.curve.roc import Roc
 from rocline.app.columns import DETAILED_OF_MANY, MOST_DETAILED
 from rocline.app.feature import Feature, Figure, Headline, plain_figure
