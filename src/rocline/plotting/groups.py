@@ -216,6 +216,11 @@ def _draw_ranked(ax: Axes | None, lines: Sequence[Line], level: float) -> Axes:
 def _gini_axis(ax: Axes, lines: Sequence[Line]) -> None:
     null = _null(lines)
     gini = ax.secondary_yaxis("right", (lambda auc: 2 * (auc - null), lambda own: own / 2 + null))  # type: ignore[operator]
+    low, high = ax.get_ylim()
+    ticks = np.array([tick for tick in ax.get_yticks() if low <= tick <= high])
+    # One grid then serves both scales.
+    ax.set_yticks(ticks)
+    gini.set_yticks(2 * (ticks - null))
     gini.set_ylabel("Gini" if null else "Difference in Gini")
     gini.tick_params(labelsize=9)
 
