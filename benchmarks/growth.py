@@ -38,6 +38,7 @@ def jobs(rows, folder):
         result = CliRunner().invoke(main, ["analyze", str(path), "--label=y", "--score=s", *flags])
         assert result.exit_code == 0, result.output
 
+    month = np.arange(rows) % 24
     return {
         "`roc` and `auc_interval`": lambda: roc().auc_interval(),
         "The same, weighted": lambda: roc(sample_weight=weight).auc_interval(),
@@ -59,6 +60,12 @@ def jobs(rows, folder):
         "`cross_validation` and its mean curve": lambda: (
             rocline.cross_validation(y, s, person % 5).mean_curve
         ),
+        "`grouped` by 24 months, in full": lambda: rocline.grouped(y, s, month).to_dict(),
+        "The same with clusters": lambda: rocline.grouped(y, s, month, cluster=person).to_dict(),
+        "`grouped` in ten bands": lambda: rocline.grouped(y, s, t, bands=10).to_dict(),
+        "`cross_validation` with clusters": lambda: rocline.cross_validation(
+            y, s, person % 5, cluster=person
+        ).auc_interval(),
         "`multiclass` with every interval, as many cells": lambda: rocline.multiclass(
             kind, matrix
         ).to_dict(),

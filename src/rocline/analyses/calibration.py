@@ -86,7 +86,8 @@ class Calibration(Tabular):
             ("", "Value", ci_title(self.brier.level), "Ideal"),
             rows,
         ).saying(self.reading)
-        yield risk_section(self.groups, self._graded, self.brier.level)
+        section = risk_section(self.groups, self._graded, self.brier.level)
+        yield section._replace(title=section.title + f", against {name}" * bool(name))
 
     def statements(self) -> Iterator[Statement]:
         """The sentences of a methods text."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rocline.app.options import NO_COLUMN, Request
 from rocline.errors import InputError, option
@@ -12,8 +13,9 @@ from rocline.inputs.column import Column
 from rocline.inputs.dates import to_dates
 from rocline.inputs.typed import typed_items, typed_number
 from rocline.io.layout.summaries import (
+    MOST_LEVELS,
     ColumnSummary,
-    describe_columns,
+    describe_column,
     first_cells,
     first_numbers,
 )
@@ -42,33 +44,34 @@ def stated_bands(source: Source, request: Request) -> dict[str, Any]:
 
 
 def bands_before_reading(source: Source, request: Request) -> dict[str, Any]:
-    """The stated bands, and the usual ones for a column of many values that has fractions."""
-    names = _measurements(source, request)
-    usual = {n: USUAL_BANDS for n in names if (first_numbers(source, n) % 1 > 0).any()}
+    """The stated bands, and the usual ones where the first rows show many values and fractions."""
+    many = (c.name for c in _numeric(source, request) if not c.levels)
+    usual = {name: USUAL_BANDS for name in many if _has_fractions(first_numbers(source, name))}
     return {name: own for name, own in (usual | stated_bands(source, request)).items() if own}
 
 
 def bands_of(
     source: Source, request: Request, columns: dict[str, Column], n_rows: int
 ) -> dict[str, Any]:
-    """Those, and the usual ones for whole numbers that would leave a row or two to a group."""
+    """Those, and the usual ones for any other amounts that the whole `columns` show."""
     bands, stated = bands_before_reading(source, request), stated_bands(source, request)
-    for name in _measurements(source, request):
-        levels = columns[name].levels or ()
-        sparse = len(levels) * _LEAST_ROWS_A_VALUE > n_rows and name not in stated
-        if sparse and np.array(levels).dtype.kind in "iuf":
-            bands[name] = USUAL_BANDS
+    for own in _numeric(source, request):
+        levels = columns[own.name].levels or ()
+        if own.is_identifier or own.name in stated or len(levels) <= MOST_LEVELS:
+            continue
+        values, sparse = np.array(levels), len(levels) * _LEAST_ROWS_A_VALUE > n_rows
+        if values.dtype.kind in "iuf" and (sparse or _has_fractions(values)):
+            bands[own.name] = USUAL_BANDS
     return bands
 
 
-def _measurements(source: Source, request: Request) -> list[str]:
-    """The grouping columns with many different numbers, unless those name something."""
-    return [c.name for c in _numeric(source, request) if not (c.levels or c.is_identifier)]
+def _has_fractions(values: NDArray[Any]) -> bool:
+    return bool((np.modf(values)[0] ** 2 > 0).any())
 
 
 def _numeric(source: Source, request: Request) -> list[ColumnSummary]:
-    own = (c for c in (describe_columns(source) if request.by else ()) if c.name in request.by)
-    return [c for c in own if c.kind == "number" and not _holds_dates(source, c.name)]
+    own = (describe_column(source, name) for name in request.by)
+    return [c for c in own if c.kind != "text" and not _holds_dates(source, c.name)]
 
 
 def _holds_dates(source: Source, name: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from rocline.inference.design import cases_worth, cluster_df
 from rocline.inference.formulas import Formula, formula_bounds
 from rocline.inference.p_values import critical_z
 from rocline.inference.variance import ROUNDING_VARIANCE, Spread
+from rocline.inputs.scores import Scores
+from rocline.ranking.order import rank_positions
 
 Floats = NDArray[np.float64]
 
@@ -35,33 +38,38 @@ class GroupClusters:
     ) -> GroupClusters:
         """Add up rows, or smaller cells."""
         count = int(cluster.max()) + 1
-        cells, cell = np.unique(group.astype(np.int64) * count + cluster, return_inverse=True)
+        cells = group.astype(np.int64) * count + cluster
+        order, is_new = rank_positions(Scores(cells, None, "lower"))
+        cell = np.empty_like(order)
+        cell[order] = is_new[:-1].cumsum() - 1
         sums = (np.stack([np.bincount(cell, side) for side in own]) for own in (amount, influence))
-        return GroupClusters(*np.divmod(cells, count), *sums)
+        return GroupClusters(*np.divmod(cells[order[is_new[:-1]]], count), *sums)
 
     def regrouped(self, group: NDArray[np.intp]) -> GroupClusters:
         """With a new number for each group, or -1 to leave it out. Influences add up."""
+        if np.array_equal(group, np.arange(len(group))):
+            return self
         own = group[self.group]
         kept = own >= 0
         return self.of(own[kept], self.cluster[kept], self.amount[:, kept], self.influence[:, kept])
 
-    @property
+    @cached_property
     def n_shared(self) -> int:
         """How many clusters have rows in several groups."""
         return int(np.count_nonzero(np.bincount(self.cluster) > 1))
 
-    @property
+    @cached_property
     def counts(self) -> Floats:
         """Each group's clusters that hold positives, and that hold negatives."""
         return self._sums(self.amount > 0)
 
-    @property
+    @cached_property
     def units(self) -> Floats:
         """Kish's effective number of those."""
         squares = self._sums(self.amount**2)
         return np.maximum(self._sums(self.amount) ** 2 / np.where(squares > 0, squares, 1), 1.0)
 
-    @property
+    @cached_property
     def variance(self) -> Floats:
         """Obuchowski's variance of each AUC; NaN without two clusters of each class."""
         sizes = np.vstack((self.counts, np.bincount(self.group)))

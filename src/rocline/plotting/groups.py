@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from rocline.errors import InputError, option
 from rocline.inputs.groups import Key
-from rocline.phrasing import level_text
+from rocline.phrasing import fixed, level_text, span
 from rocline.plotting.style import (
     INK,
     LOOK,
@@ -291,4 +291,5 @@ def _axis_label(lines: Sequence[Line], level: float | None) -> str:
 def _in_words(value: float, low: float, high: float) -> str:
     if math.isnan(value):
         return "only one class"
-    return f"{value:.3f} " + ("(no interval)" if math.isnan(low) else f"({low:.3f} to {high:.3f})")
+    ends = span(low, high, lambda end: fixed(end, 3)) or "no interval"
+    return f"{fixed(value, 3)} ({ends})"

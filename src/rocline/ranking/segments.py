@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from rocline.inputs.column import Column
+from rocline.inputs.groups import distinct
 from rocline.inputs.sample import Sample
 from rocline.inputs.scores import Direction
 from rocline.ranking import threads
@@ -109,7 +111,7 @@ def rows_of(sample: Sample, rows: Any) -> Sample:
         scores=sample.scores._replace(values=sample.scores.values[rows]),
         weight=picked_from(sample.weight, rows),
         frequency=picked_from(sample.frequency, rows),
-        cluster=None if cluster is None else np.unique(cluster, return_inverse=True)[1],
+        cluster=None if cluster is None else distinct(Column(cluster))[0],
     )
 
 

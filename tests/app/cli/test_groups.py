@@ -69,6 +69,12 @@ def test_numbers_are_banded_but_names_and_dates_are_not(tmp_path, column, bands,
     assert any("cut into bands" in note for note in study.notes) == (count == 5)
 
 
+def test_amounts_are_banded_even_if_the_first_rows_are_all_zero():
+    frame = LOANS.assign(balance=LOANS.balance.where(LOANS.index > 1100, 0.0))
+    table = rocline.analyze(frame, **ONE, by="balance").table_of("groups")
+    assert table.n.tolist() == [1101, 339, 360]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

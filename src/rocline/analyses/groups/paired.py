@@ -30,7 +30,7 @@ from rocline.inputs.outcomes import to_label_choice
 from rocline.inputs.rows import to_rows
 from rocline.inputs.sample import Sample, both_classes
 from rocline.methods import Method
-from rocline.phrasing import ci_title, counted, number, p_value_cell, span
+from rocline.phrasing import ci_title, counted, fixed, number, p_value_cell, span
 from rocline.ranking.segments import group_order, rows_of
 from rocline.ranking.tally import tally
 from rocline.results import Table, Tabular
@@ -121,7 +121,7 @@ def compare_by_group(
     groups = to_groups(in_bands(keys, bands, rows.weight, rows.frequency))
     require_few_groups(groups)
     columns = marker_scores(rows, markers, direction, order)
-    codes = None if cluster is None else rows.columns["cluster"].coded()[0]
+    codes = None if cluster is None else rows.columns["cluster"].values
     samples = [
         Sample(positive, s, rows.weight, rows.frequency, 1.0, codes) for s in columns.values()
     ]
@@ -252,15 +252,17 @@ class GroupComparisons(Tabular):
         }
 
     def sections(self) -> Iterator[Section]:
-        own = self._columns
+        own, several = self._columns, len(self._places) > len(self._found)
+        both = ("First", "Second") if several else (own["first"][0], own["second"][0])
 
         def spell(row: int) -> list[str]:
-            numbers = ("n_pos", "n_neg", "first_auc", "second_auc", "difference")
+            numbers = ("n_pos", "n_neg", "first_auc", "second_auc")
             return [
                 self._groups.name_of(self._places[row]),
-                f"{own['first'][row]} vs {own['second'][row]}",
+                f"{own['first'][row]} vs {own['second'][row]}" * several,
                 *(number(own[name][row]) for name in numbers),
-                span(own["low"][row], own["high"][row]),
+                fixed(own["difference"][row], 4),
+                span(own["low"][row], own["high"][row], lambda end: fixed(end, 4)),
                 *(p_value_cell(own[name][row]) for name in ("p_value", "p_holm")),
             ]
 
@@ -268,7 +270,7 @@ class GroupComparisons(Tabular):
             ", ".join(key.name for key in self._groups.keys),
             ci_title(self._hypothesis.level),
         )
-        head = (noun, "", "Pos", "Neg", "First", "Second", "Difference", ci, "p", "Holm p")
+        head = (noun, "", "Pos", "Neg", *both, "Difference", ci, "p", "Holm p")
         rows, asked = LazyRows(len(self._places), spell), self._hypothesis
         one_sided = f"p tests that the difference {CLAIMS[asked.alternative]} {asked.null:g}."
         yield Section(f"Paired differences in AUC, by {noun}", head, rows, names=2).saying(

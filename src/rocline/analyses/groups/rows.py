@@ -62,7 +62,7 @@ def break_down(
     scores = to_scores(rows.columns["y_score"], "y_score", direction, order)
     columns = {key: rows.columns[at] for key, at in zip(keys, titles, strict=True)}
     groups = to_groups(in_bands(columns, bands, rows.weight, rows.frequency))
-    codes = None if cluster is None else rows.columns["cluster"].coded()[0]
+    codes = None if cluster is None else rows.columns["cluster"].values
     amounts = rows.weight, rows.frequency, rows.weight_unit
     sample = Sample(positive, scores, *amounts, codes, classes, rows.notes)
 

@@ -31,7 +31,6 @@ if TYPE_CHECKING:
 
 _MOST_IN_PAIRS = 30
 _MOST_IN_A_FIGURE = 6
-_MOST_ANSWERS = 2
 
 
 class Groups(PerScore[Grouped]):
@@ -84,11 +83,11 @@ class Groups(PerScore[Grouped]):
             said.update(notes)
 
     def answers(self) -> Iterator[str]:
+        name = next(iter(self.results))  # the others are taken for its challengers
         for title, results in self._groupings()[: len(self.request.by)]:
-            for name, result in results.items() if len(results) <= _MOST_ANSWERS else ():
-                if (p_value := result.test.p_value) is not None:
-                    shown = "The data show" if p_value < 1 - result.level else "It is not shown"
-                    yield f"{shown} that the AUC of {name} varies by {title} (p {p_text(p_value)})."
+            if (p_value := results[name].test.p_value) is not None:
+                shown = "The data show" if p_value < 1 - self.request.level else "It is not shown"
+                yield f"{shown} that the AUC of {name} varies by {title} (p {p_text(p_value)})."
 
     def sections(self, detailed: bool) -> Iterator[Section]:
         for _, results in self._groupings():

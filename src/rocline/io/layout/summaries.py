@@ -46,6 +46,11 @@ def describe_columns(source: Source) -> tuple[ColumnSummary, ...]:
     )
 
 
+def describe_column(source: Source, name: str) -> ColumnSummary:
+    """A summary of one column, from its first rows alone."""
+    return _summarise(name, first_cells(source, name), source.is_ordered(name))
+
+
 def first_cells(source: Source, name: str) -> list[str]:
     """The first thousand cells of a column."""
     return [cell for (cell,) in source.preview(SAMPLE_ROWS, [name])]
