@@ -33,6 +33,7 @@ _MOST_BANDS = 4
 _MOST_IN_A_COLUMN = 4
 _MOST_DRAWN = 1500
 _MOST_TICKS = 8
+_BANDS_IN_VIEW = 0.95  # so that one tiny group's interval does not flatten a trend
 _WIDE = (7.4, 4.4)
 _MARKERS = "soD^vP"
 _NULL: dict[str, Any] = {"color": MUTED, "linewidth": 0.9, "linestyle": (0, (4, 3))}
@@ -174,7 +175,7 @@ def _draw_trend(
         for text in panel.get_xticklabels() if max(map(len, texts)) > 10 else ():
             text.set(rotation=25, horizontalalignment="right", rotation_mode="anchor")
         panel.axhline(_null(lines), **_NULL)
-        panel.set_ylim(_span(lines, limits=banded))
+        panel.set_ylim(_span(lines, _BANDS_IN_VIEW * banded))
         if series[place] and not shared:
             panel.set_title(_name(series[place]), fontsize=9.5, loc="left")
         if place % columns == columns - 1:
@@ -259,15 +260,18 @@ def _spaced(x: NDArray[Any], most: int) -> NDArray[np.intp]:
 
 
 def _span(
-    lines: Sequence[Line], limits: bool = True, with_null: bool = False
+    lines: Sequence[Line], share: float = 1.0, with_null: bool = False
 ) -> tuple[float, float]:
+    """Room for every value, and for the narrowest `share` of the intervals."""
     null = _null(lines)
-    parts = [own for line in lines for own in (line.value, line.low, line.high)[: 1 + 2 * limits]]
-    known = np.concatenate([*parts, [null] * (with_null or not null)])
+    value, low, high = np.hstack([[line.value, line.low, line.high] for line in lines])
+    widths = high - low
+    kept = widths.argsort()[: math.ceil(share * np.count_nonzero(~np.isnan(widths)))]
+    known = np.concatenate([value, low[kept], high[kept], [null] * (with_null or not null)])
     known = known[~np.isnan(known)]
-    low, high = (known.min(), known.max()) if len(known) else (0.0, 1.0)
-    margin = max(0.06 * (high - low), 0.015)
-    return max(low - margin, 2 * null - 1.015), min(high + margin, 1.015)
+    least, most = (known.min(), known.max()) if len(known) else (0.0, 1.0)
+    margin = max(0.06 * (most - least), 0.015)
+    return max(least - margin, 2 * null - 1.015), min(most + margin, 1.015)
 
 
 def _null(lines: Sequence[Line]) -> float:
