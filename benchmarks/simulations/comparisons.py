@@ -68,7 +68,9 @@ def run(effort):
     runs = round(500 * effort)
     for title, test in TESTS.items():
         errors_table(title, test, runs)
-    errors_table("Two scores, one-sided", TESTS["Two scores"], runs, alternative="less")
+    for side in ("less", "greater"):
+        errors_table(f"Two scores, `{side}`", TESTS["Two scores"], runs, alternative=side)
+    errors_table("Unpaired, `greater`", ("unpaired", 2), runs, alternative="greater")
     size = (100, 100)
     cells = [(t, size, size, k, {}) for t, k in itertools.product(TESTS.values(), UNEQUAL.values())]
     found = np.reshape(each(rejections, cells, runs), (len(TESTS), -1, 2))

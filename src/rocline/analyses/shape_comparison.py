@@ -112,7 +112,8 @@ def compare_curves(
         CurvePair(names[i], names[j], *test, p_holm)
         for (i, j), test, p_holm in zip(places, found, adjusted, strict=True)
     )
-    method, notes = venkatraman_method(replicates), paired.sample.notes
+    tied = any(len(table.tp) <= table.total_pos + table.total_neg for table in tables)
+    method, notes = venkatraman_method(replicates, tied), paired.sample.notes
     return CurveComparison(
         pairs, tables[0].total_pos, tables[0].total_neg, replicates, method, notes
     )

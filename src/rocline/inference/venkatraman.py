@@ -74,13 +74,14 @@ def venkatraman(first: Counts, second: Counts, replicates: int, rng: Rng) -> tup
     return round(observed, 7), (extreme + 1) / (replicates + 1)
 
 
-def venkatraman_method(replicates: int) -> Method:
-    """How the test was made."""
+def venkatraman_method(replicates: int, tied: bool) -> Method:
+    """How the test was made. Its rule for ties is not the paper's."""
+    ties = ", in which tied cases stayed spread evenly over their ranks" * tied
     return Method(
         f"Venkatraman's test, {replicates:,} permutations",
-        f"Venkatraman and Begg's (1996) test with {replicates:,} permutations, in which tied cases "
-        "were spread evenly over their ranks, both before and after swapping",
+        f"Venkatraman and Begg's (1996) test with {replicates:,} permutations{ties}",
         literature.VENKATRAMAN,
+        published=not tied,
     )
 
 

@@ -96,7 +96,13 @@ def test_pairs_are_one_sided_when_asked_and_say_so():
 def test_a_reference_and_a_margin_are_answered():
     study = rocline.analyze(DATA, **TWO, reference="b", margin=0.02, alternative="greater")
     assert study.answers()[0].startswith(
-        "The data show that the AUC of a is not 0.02 or more below"
+        "The data show that the AUC of a is no worse than that of b"
     )
     with pytest.raises(rocline.InputError, match="single score"):
         rocline.analyze(DATA, label="y", scores=["a"], reference="a")
+
+
+def test_the_report_gives_delongs_interval_beside_the_default(tmp_path):
+    rocline.analyze(DATA, label="y", scores=["a"]).report(tmp_path / "report.html")
+    usual = rocline.roc(DATA["y"], DATA["a"]).auc_interval(method="delong")
+    assert f"{usual.low:.4f} to {usual.high:.4f}; Wald" in (tmp_path / "report.html").read_text()

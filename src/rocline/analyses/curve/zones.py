@@ -109,6 +109,7 @@ def zones(
     prevalence: float | None,
     level: float,
     notes: tuple[str, ...] = (),
+    rule: str = "given threshold",
 ) -> Zones:
     """The zones that some thresholds, in any order, cut the scores into."""
     if counts.scores is None:
@@ -141,7 +142,7 @@ def zones(
         )
     if empty := [zone.condition for zone in found if not zone.share]:
         notes += (f"No case is {', or '.join(empty)}, so there is no likelihood ratio there.",)
-    points = tuple(point_at(counts, threshold, prevalence) for threshold in ordered)
+    points = tuple(point_at(counts, threshold, prevalence, rule) for threshold in ordered)
     intervals = tuple(point.intervals(level) for point in points)
     grey_share = sum(zone.share for zone in found[1:-1])
     return Zones(points, intervals, tuple(found), float(grey_share), prevalence, level, notes)
@@ -164,4 +165,4 @@ def grey_zone(
     if lax.specificity >= rule_in:
         thresholds.pop()
         notes += ("One cutoff meets both limits, so there is no grey zone.",)
-    return zones(counts, thresholds, prevalence, level, notes)
+    return zones(counts, thresholds, prevalence, level, notes, "chosen to rule in or out")

@@ -67,8 +67,8 @@ def answer(pair: Pair, measure: str) -> str:
     shown = "The data show" if p_value < 1 - pair.level else "It is not shown"
     claim = f"{CLAIMS[pair.alternative]} that of {pair.second}"
     if pair.null:
-        side = "below" if pair.null < 0 else "above"
-        claim = f"is not {abs(pair.null):g} or more {side} that of {pair.second}"
+        side = "worse" if pair.null < 0 else "better"
+        claim = f"is no {side} than that of {pair.second}, within a margin of {abs(pair.null):g}"
     ends = f", {ci_title(pair.level)} {span(pair.low, pair.high)}" * (pair.low is not None)
     kind = "one-sided " * (pair.alternative != "two-sided") + "Holm " * (
         pair.p_holm != pair.p_value

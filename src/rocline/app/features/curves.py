@@ -44,6 +44,7 @@ class Areas(NamedTuple):
     average_precision_interval: Estimate | None = None
     auc_test: AucTest | None = None
     assumed_average_precision: float | None = None  # at the request's prevalence
+    delong_interval: Estimate | None = None  # beside one that other software does not give
     notes: tuple[str, ...] = ()
 
 
@@ -106,7 +107,9 @@ class Curves(Feature):
         if several and self.study.shape in ("cases", "grades"):
             yield self._ranking()
         for name in self.study.ranked if detailed or not several else ():
-            yield self.section(name, name if several else "Curve")
+            section = self.section(name, name if several else "Curve")
+            usual = self.areas[name].delong_interval if detailed else None
+            yield section.saying(f"To check elsewhere: AUC {usual.sentence}." if usual else "")
 
     def section(self, name: str, title: str) -> Section:
         """Every number of one curve."""
@@ -186,6 +189,8 @@ class Curves(Feature):
                 level = level_text(interval.level)
                 yield Statement(f"Confidence intervals are two-sided, at {level}.")
                 yield interval.method.stated("For the AUC and Gini, they come from {}.")
+            if interval := areas.delong_interval:
+                yield interval.method.stated("A second interval, to check by, comes from {}.")
             if interval := areas.average_precision_interval:
                 yield interval.method.stated("For average precision, they come from {}.")
         for test in filter(None, (areas.auc_test for areas in self.areas.values())):
@@ -223,11 +228,13 @@ class Curves(Feature):
             lambda: curve.average_precision_interval(request.level, **other_areas(request)),
             notes,
         )
+        is_own = interval is not None and not interval.method.published
         return found._replace(
             auc_interval=interval,
             gini_interval=interval and interval.rescaled(2, -1),
             average_precision_interval=precision,
             auc_test=test,
+            delong_interval=curve.auc_interval(request.level, method="delong") if is_own else None,
             notes=tuple(dict.fromkeys(notes)),
         )
 

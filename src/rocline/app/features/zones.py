@@ -77,6 +77,12 @@ class CutoffZones(Feature):
             found = curve.zones([typed_threshold(t, curve) for t in request.thresholds], **options)
         else:
             found = curve.grey_zone(rule_out=request.rule_out, rule_in=request.rule_in, **options)
+        if request.prespecified and request.thresholds:
+            points = (
+                curve.at(p.threshold, prevalence=request.prevalence, prespecified=True)
+                for p in found.points
+            )
+            found = dataclasses.replace(found, points=tuple(points))
         if request.published:
             kept = (published_only(each, []) or each for each in found.intervals)
             found = dataclasses.replace(found, intervals=tuple(kept))
