@@ -247,3 +247,11 @@ def test_weights_do_not_round_a_range_off_a_step(weight):
             for w in (None, np.full(20, weight))
         )
         assert weighted == pytest.approx(plain, abs=1e-9)
+
+
+def test_average_precision_is_covered_with_ten_positives():
+    rng, labels, tpr = np.random.default_rng(9), np.arange(2010) < 10, np.arange(1, 10**5) / 10**5
+    truth = np.mean(tpr / (tpr + 200 * stats.norm.cdf(stats.norm.ppf(tpr) - 1.8)))
+    curves = (rocline.roc(labels, rng.normal(1.8 * labels)) for _ in range(300))
+    found = [curve.average_precision_interval() for curve in curves]
+    assert np.mean([each.low <= truth <= each.high for each in found]) >= 0.92

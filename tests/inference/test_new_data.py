@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.special import ndtr
 
 import rocline
 
@@ -96,3 +97,18 @@ def test_a_planned_width_is_reached():
 def test_plans_that_make_no_sense(options, message):
     with pytest.raises(rocline.InputError, match=message):
         rocline.power(**options)
+
+
+def test_validation_covers_a_rate_that_is_constrained_near_1():
+    rng, hits = np.random.default_rng(8), []
+    for _ in range(100):
+        point = rocline.roc(*binormal(rng, 50, 50)).cutoff(min_specificity=0.99)
+        found = point.validate(replicates=50, rng=rng)
+        rate = found.corrected["specificity"]
+        hits.append(
+            [
+                rate.low <= ndtr(point.threshold) <= rate.high,
+                found.threshold_low <= 2.326 <= found.threshold_high,
+            ]
+        )
+    assert np.mean(hits, axis=0).min() >= 0.92

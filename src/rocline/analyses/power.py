@@ -153,7 +153,12 @@ def power(
         else:
             refuse_with(option("specificity"), sensitivity=sensitivity, n_pos=n_pos)
             name, rate, size = "specificity", specificity, n_neg
-        aims = {"null": null_rate, "power": power, "width": width, "prevalence": prevalence}
+        aims: dict[str, Any] = {
+            "null": null_rate,
+            "power": power,
+            "width": width,
+            "prevalence": prevalence,
+        }
         return rate_plan(name, rate, size, method, **aims, **test)
     refuse_with("a plan for an AUC", null_rate=null_rate, prevalence=prevalence)
     if method not in (None, "binormal", "obuchowski"):

@@ -171,6 +171,6 @@ def refuse_with(reason: str, **options: object) -> None:
 
 def _upper_power(rate: float, null: float, cases: int, alpha: float) -> float:
     most = bisect.bisect_left(
-        range(cases), True, key=lambda k: special.bdtrc(k, cases, null) <= alpha
+        range(cases), True, key=lambda k: bool(special.bdtrc(k, cases, null) <= alpha)
     )
     return float(special.bdtrc(most, cases, rate))

@@ -90,7 +90,7 @@ def band(design: Design, level: float) -> Band:
     )
     at = fpr[:, None]
 
-    def heights(end: float) -> NDArray[np.float64]:
+    def heights(end: float) -> Any:
         seen_fpr = _furthest(lambda seen: 2 * neg.size * _divergence(seen, at) <= z_neg**2, at, end)
         seen = _height(counts.fpr, counts.tpr, seen_fpr, "right" if end else "left")
         return _furthest(lambda true: 2 * pos.size * _divergence(seen, true) <= z_pos**2, seen, end)

@@ -116,7 +116,7 @@ def differences(
             found = guard.pairs(first, second, hypothesis, scale)
             for place, (low, high, z, p) in zip(doubtful, found.T.tolist(), strict=True):
                 changes = {"low": low, "high": high, "z": z, "p_value": p, "df": None}
-                pairs[place] = dataclasses.replace(pairs[place], method=guarded, **changes)  # type: ignore[arg-type]
+                pairs[place] = dataclasses.replace(pairs[place], method=guarded, **changes)
             method = guarded
         if len(each) > 2 and test.statistic and guard.needed_by_all(test.df):
             test, notes = guard.test_of_all(test)

@@ -103,4 +103,4 @@ def _found(amounts: NDArray[np.float64], size: int) -> NDArray[np.float64]:
     """The running total of positives at each rank, through one permutation after another."""
     negatives, positives = amounts[:, 0], amounts[:, 1]
     called, found = (np.r_[0, each.cumsum()] for each in (negatives + positives, positives))
-    return np.interp(np.arange(1.0, len(amounts) * size + 1), called, found)
+    return np.interp(np.arange(1.0, len(amounts) * size + 1), called, found)  # type: ignore[no-any-return]

@@ -94,8 +94,8 @@ class Zones(Tabular):
             ]
             for zone in self.zones
         ]
-        head = ("", score, "Pos", "Neg", "Share", "LR", ci, "Risk")
-        yield Section(f"Zones of {score}", head, rows, names=2).saying(
+        titles = ("", score, "Pos", "Neg", "Share", "LR", ci, "Risk")
+        yield Section(f"Zones of {score}", titles, rows, names=2).saying(
             f"{percent(self.grey_share)} of cases lie between the cutoffs." * (len(rows) > 2),
             "LR is the interval likelihood ratio, and Risk the share of a zone that is positive.",
             f"Shares and risks hold at prevalence {percent(self.prevalence)}."
