@@ -135,7 +135,7 @@ def auc_limits(
     """The limits of each AUC that has two or more cases, or clusters, of each class; else NaN."""
     enough = (cases if clusters is None else clusters.counts).min(axis=0) > 1
     scatter, cases, squares = (pair.compress(enough, axis=1) for pair in (scatter, cases, squares))
-    spread = Spread(auc[enough], delong_variance(scatter, cases), *(1 / squares))
+    spread = Spread._make((auc[enough], delong_variance(scatter, cases), *(1 / squares)))
     limits = np.full((2, len(auc)), np.nan)
     if clusters is None:
         limits[:, enough] = formula_bounds(formula, spread, level)
