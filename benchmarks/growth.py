@@ -1,6 +1,7 @@
 """Jobs that have no peer, at a usual large size and at ten times that.
 
 Run `python benchmarks/growth.py`. Each job starts from the rows, so no cached result helps it.
+The switches `--avx2` and `--one-thread` turn off AVX-512 and threads.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ import rocline
 from rocline.app.cli import main
 from rocline.plotting.saving import figure_bytes
 
-from timing import duration, seconds
+from timing import chosen_parts, duration, seconds
 
 SIZES = (10**6, 10**7)
 
@@ -77,6 +78,7 @@ def jobs(rows, folder):
 
 
 if __name__ == "__main__":
+    chosen_parts([])
     with tempfile.TemporaryDirectory() as folder:
         small, large = (
             {name: seconds(job) for name, job in jobs(rows, Path(folder)).items()} for rows in SIZES

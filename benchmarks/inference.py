@@ -1,6 +1,7 @@
 """Paired tests beside pROC and MLstatkit, and the bootstrap beside rapidstats.
 
 Run `python benchmarks/inference.py [delong] [venkatraman] [bootstrap] [large] [memory]`.
+The switches `--avx2` and `--one-thread` turn off AVX-512 and threads.
 pROC runs through Rscript and is timed inside R, from data in memory. Every peer must agree.
 """
 
@@ -9,7 +10,6 @@ from __future__ import annotations
 import math
 import shutil
 import subprocess
-import sys
 import tempfile
 import tracemalloc
 from functools import partial
@@ -19,7 +19,7 @@ import numpy as np
 
 import rocline
 
-from timing import duration, print_header, race, seconds
+from timing import chosen_parts, duration, print_header, race, seconds
 
 REPLICATES = 2000
 PROC = """
@@ -132,6 +132,7 @@ PARTS = {
 }
 
 if __name__ == "__main__":
+    parts = chosen_parts(PARTS)
     print_header()
-    for part in sys.argv[1:] or PARTS:
+    for part in parts:
         PARTS[part]()

@@ -1,12 +1,12 @@
 """Many classes, groups and markers beside scikit-learn, polars-ds and SciPy.
 
 Run `python benchmarks/many.py [classes] [groups] [markers] [extremes]`; the default is all.
+The switches `--avx2` and `--one-thread` turn off AVX-512 and threads.
 rocline's times include validation. Peers get their input ready-made and must agree with rocline.
 """
 
 from __future__ import annotations
 
-import sys
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from sklearn.metrics import roc_auc_score
 
 import rocline
 
-from timing import Job, duration, print_header, race, seconds
+from timing import Job, chosen_parts, duration, print_header, race, seconds
 
 RNG = np.random.default_rng(0)
 
@@ -99,8 +99,8 @@ def time_extremes() -> None:
 def main(parts: list[str]) -> None:
     print_header()
     if "classes" in parts:
-        race_classes(200_000, 10, "ovr", 12)
-        race_classes(200_000, 10, "ovo", 8)
+        race_classes(200_000, 10, "ovr", 20)
+        race_classes(200_000, 10, "ovo", 20)
         race_classes(500, 3, "ovr", 2)
         race_classes(20_000, 1000, "ovr", 2)
     if "groups" in parts:
@@ -116,4 +116,4 @@ def main(parts: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["classes", "groups", "markers", "extremes"])
+    main(chosen_parts(["classes", "groups", "markers", "extremes"]))
