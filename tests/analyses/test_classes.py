@@ -260,3 +260,9 @@ def test_flat_numbers_for_trackers():
     assert curve.auc_interval().to_scalars()["low"] == curve.auc_interval().low
     assert not {"pos_label", "fpr"} & curve.to_scalars().keys()
     assert {type(value) for value in (scalars | curve.to_scalars()).values()} == {float}
+
+
+def test_one_vs_one_refuses_a_class_whose_weights_vanish():
+    scores, weight = np.eye(3)[[0, 1, 2, 2]], [1e300, 1e300, 1e-300, 1e-300]
+    with pytest.raises(rocline.InputError, match="weights vanish"):
+        rocline.multiclass([0, 1, 2, 2], scores, sample_weight=weight).auc("ovo")

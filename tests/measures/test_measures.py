@@ -12,6 +12,7 @@ from scipy import stats
 from sklearn import metrics
 
 import rocline
+from rocline.measures.confusion import point_metrics
 from rocline.measures.thinning import visible_points, with_extremes
 from rocline.ranking import threads
 
@@ -190,3 +191,15 @@ def test_thinning_skips_nothing_visible():
         assert np.diff(total[kept])[np.diff(kept) > 1].max() <= total[-1] / 200 + 1
     heights = rng.random(len(tp))
     assert {heights.argmin(), heights.argmax()} <= set(with_extremes(kept, heights))
+
+
+@pytest.mark.parametrize("prevalence", [None, 0.1])
+def test_a_table_built_in_blocks_equals_one_built_whole(prevalence, monkeypatch):
+    rng = np.random.default_rng(0)
+    curve = rocline.roc(rng.integers(0, 2, 50), rng.normal(size=50), sample_weight=rng.random(50))
+    whole = point_metrics(curve._counts, np.arange(51), prevalence)
+    monkeypatch.setattr(threads, "BLOCK_ROWS", 7)
+    table = curve.table(prevalence=prevalence)
+    assert table.columns == ("threshold", *whole)
+    for name, values in whole.items():
+        np.testing.assert_array_equal(table[name], values, strict=True)

@@ -13,6 +13,7 @@ from scipy.stats import rankdata
 from sklearn import metrics
 
 import rocline
+from rocline.ranking import grid
 from rocline.ranking.pairs import count_pairs
 from rocline.ranking.threads import thread_count
 
@@ -151,6 +152,13 @@ def test_threaded_ranking_works_after_fork():
     before = rocline.roc_auc(*sample)
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(rocline.roc_auc, sample).get(timeout=60) == before
+
+
+def test_shared_cells_are_found_when_their_flags_outgrow_the_cache(monkeypatch):
+    monkeypatch.setattr(grid, "_CACHED_BITS", 10)
+    labels, scores = large("logits")
+    scores[:400] = scores[400:800] + 1e-12
+    assert rocline.roc_auc(labels, scores) == rocline.roc(labels, scores).auc
 
 
 def test_ties_that_span_many_blocks():

@@ -69,7 +69,10 @@ def predictive_values(
 
 
 def point_metrics(counts: Counts, points: Any, prevalence: float | None) -> dict[str, Any]:
-    """All that the curve allows at `points`: a published one has no cases and no prevalence."""
+    """All that the curve allows at `points`: a published one has no cases and no prevalence.
+
+    `points` is one place, an array of places, or a slice of consecutive ones.
+    """
     if not isinstance(points, slice):
         return _metrics(counts, points, prevalence)
     # By block, since the temporary arrays of a whole curve would cost more than the result.

@@ -22,6 +22,7 @@ LAST_CELL = 2**31 - 2
 # Past this share of rows in shared cells, counting them twice costs more than the grid saves.
 MOST_CROWDED = 0.1
 _MOST_REPEATS = 4
+_CACHED_BITS = 20  # of a table of flags that stays in cache
 
 
 class _Grid(NamedTuple):
@@ -70,8 +71,10 @@ def _fit(seen: NDArray[Any], n_seen: int, rows_a_gap: float) -> _Grid | None:
         return None
     low, high = seen.item(0), seen.item(-1)
     if seen.dtype.kind == "f":
-        # A margin takes in most of the scores beyond those seen.
-        low, high = low - (high - low) / 2, high + (high - low) / 2
+        # A margin takes in most of the scores beyond those seen, which may spare the second count.
+        # Long inputs need that count anyway, and gain more from narrow cells.
+        margin = (high - low) * min(0.5, 10 / rows_a_gap)
+        low, high = low - margin, high + margin
     if not 1e-290 < high - low < (1e290 if seen.dtype.kind == "f" else 2**63):
         return None
     # The rows of a gap between two scores seen need this much room to have a cell each.
@@ -121,12 +124,27 @@ def _rows_in_cells(
     keys: NDArray[np.uint32], cells: NDArray[np.uint32], scratch: NDArray[np.bool_]
 ) -> NDArray[np.intp]:
     """The rows of `cells`, and harmlessly those of other cells that end in the same bits."""
-    bits = min((256 * len(cells)).bit_length(), len(scratch).bit_length() - 1, 32)
-    wanted, mask = scratch[: 1 << bits], (1 << bits) - 1
+    bits = min((128 * len(cells)).bit_length(), len(scratch).bit_length() - 1, 31)
+    rows = _matching(keys, cells, scratch[: 1 << min(bits, _CACHED_BITS)])
+    if bits > _CACHED_BITS:
+        rows = rows[_matching(keys[rows], cells, scratch[: 1 << bits])]
+    return rows
+
+
+def _matching(
+    keys: NDArray[np.uint32], cells: NDArray[np.uint32], wanted: NDArray[np.bool_]
+) -> NDArray[np.intp]:
+    """The keys whose cell has the place of one of `cells` in `wanted`, which it overwrites."""
+
+    def places(some: NDArray[np.uint32]) -> NDArray[np.uint32]:
+        own = some >> 1
+        own &= len(wanted) - 1
+        return own
+
     wanted[:] = False
-    wanted[cells & mask] = wanted[(cells | 1) & mask] = True
+    wanted[places(cells)] = True
 
     def find(rows: slice) -> NDArray[np.intp]:
-        return np.flatnonzero(wanted.take(keys[rows] & mask, mode="wrap")) + int(rows.start)
+        return wanted.take(places(keys[rows]), mode="wrap").nonzero()[0] + int(rows.start)
 
     return np.concatenate(map_blocks(find, len(keys)))

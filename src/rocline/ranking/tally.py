@@ -200,6 +200,11 @@ def _running_totals(
             fp[1:][rows] += fp_before
 
         map_blocks(carry, size)
-    if (not tp[-1] and sample.positive.any()) or (not fp[-1] and not sample.positive.all()):
-        raise InputError("One class's weights vanish beside the other's. Rescale that class.")
+    require_weight(sample.positive, tp[-1], fp[-1])
     return tp, fp
+
+
+def require_weight(positive: NDArray[np.bool_], total_pos: Any, total_neg: Any) -> None:
+    """Refuse a class that has rows, but weights too small to add up to anything."""
+    if (not total_pos and positive.any()) or (not total_neg and not positive.all()):
+        raise InputError("One class's weights vanish beside the other's. Rescale that class.")

@@ -17,8 +17,9 @@ from rocline.analyses.classes.class_scores import ClassScores
 from rocline.inference.influence import row_influence
 from rocline.inference.variance import Spread, above_rounding, kish_size
 from rocline.inputs.sample import Sample
+from rocline.ranking.order import rank_positions
 from rocline.ranking.segments import picked_from
-from rocline.ranking.tally import tally_rows
+from rocline.ranking.tally import require_weight, tally_rows
 
 Floats = NDArray[np.float64]
 
@@ -116,16 +117,18 @@ def pair_aucs(class_scores: ClassScores) -> Floats:
     """Row i, column j: the AUC of score i for class i against class j. The diagonal is 0.5."""
     amounts = class_scores.amounts
     weights = class_scores.totals(amounts)
+    require_weight(class_scores.truth == weights.argmin(), weights.min(), weights.max())
 
     def against_each(place: int) -> Floats:
-        counts = tally_rows(class_scores.sample(place), keep_rows=True)
-        rows = counts.rows
-        assert rows is not None
-        doubled = (counts.tp[1:] + counts.tp[:-1]).take(rows.point - 1).astype(np.float64)
-        if amounts is not None:
-            doubled *= amounts.take(rows.position)
-        won = np.bincount(class_scores.truth.take(rows.position), doubled, len(weights))
-        return np.minimum(won / (2.0 * counts.total_pos * weights), 1.0)  # type: ignore[no-any-return]
+        rows, is_new = rank_positions(class_scores.sample(place).scores)
+        truth, own = class_scores.truth.take(rows), picked_from(amounts, rows)
+        tp = np.concatenate(([0], truth == place if own is None else own * (truth == place)))
+        tp = tp.cumsum(out=tp) if is_new.all() else tp.cumsum().compress(is_new)
+        doubled = np.add(tp[1:], tp[:-1], dtype=np.float64)
+        if len(doubled) < len(rows):
+            doubled = doubled.repeat(np.diff(is_new.nonzero()[0]))
+        won = np.bincount(truth, doubled if own is None else doubled * own, len(weights))
+        return np.minimum(won / (2.0 * tp[-1] * weights), 1.0)  # type: ignore[no-any-return]
 
     return np.array(class_scores.map_classes(against_each))
 
