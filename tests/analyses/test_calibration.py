@@ -166,3 +166,22 @@ def test_any_risks_give_numbers_or_a_note(rows, other):
     assert fit.table["cases"].sum() == len(y)
     assert "nan" not in repr(fit)
     json.dumps(fit.to_dict(), allow_nan=False)
+
+
+def test_a_missing_grade_changes_only_the_table():
+    y, risk = simulated(300)
+    grade, weight = np.where(np.arange(300) < 20, np.nan, risk > 0.2), np.linspace(9, 1, 300)
+    fit = rocline.calibration(y, risk, grade=grade, sample_weight=weight, missing="drop")
+    assert fit.slope.value == rocline.calibration(y, risk, sample_weight=weight).slope.value
+    assert fit.table["cases"].sum() == pytest.approx(weight[20:].sum())
+    assert "20 rows with no grade" in fit.notes[-1]
+    with pytest.raises(rocline.InputError, match="grade has 20 missing"):
+        rocline.calibration(y, risk, grade=grade)
+
+
+def test_wald_limits_of_the_means_are_the_usual_ones():
+    y, risk = simulated(300)
+    fit = rocline.calibration(y, risk, method="wald")
+    assert fit.brier.se == pytest.approx(np.std((y - risk) ** 2) / 300**0.5)
+    residual = (y - risk * y.sum() / risk.sum()) / risk.mean()
+    assert fit.observed_expected.se == pytest.approx(np.std(residual) / 300**0.5)

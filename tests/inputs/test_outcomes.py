@@ -137,3 +137,17 @@ def test_a_misspelt_label_is_refused_after_the_last_batch():
     batches.update(STAGE, SCORE)
     with pytest.raises(InputError, match="No row is labelled 'sever'"):
         batches.roc()
+
+
+@pytest.mark.parametrize("shape", [(100, 3), (32, 14), (1000, 80)])
+def test_a_column_per_label_is_not_pooled(shape):
+    labels, scores = RNG.integers(0, 2, shape), RNG.random(shape)
+    for call in (rocline.roc_auc, rocline.roc, rocline.Accumulator().update):
+        with pytest.raises(InputError, match=r"rocline\.multilabel.*ravel"):
+            call(labels, scores)
+
+
+@pytest.mark.parametrize("shape", [(6, 4), (28, 28), (4, 500), (192, 48), (1, 100, 3)])
+def test_a_single_image_is_pooled(shape):
+    mask, heat = RNG.integers(0, 2, shape), RNG.random(shape)
+    assert rocline.roc_auc(mask, heat) == pytest.approx(roc_auc_score(mask.ravel(), heat.ravel()))

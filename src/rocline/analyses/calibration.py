@@ -134,10 +134,11 @@ def calibration(
             1 have no log odds, so the intercept, slope and curve leave them out, with a note.
         groups: How many equal bands of risk the table has. By default it has deciles, or a row
             per risk if there are at most 30. Tied risks stay together.
-        grade: Each case's rating grade, for a table by grade instead.
+        grade: Each case's rating grade, for a table by grade instead. With `missing="drop"`, a
+            case without one is left out of the table alone.
         level: The confidence level.
-        method: "robust" intervals hold even for badly calibrated risks; "wald" gives those of
-            R's `glm`. Weights and clusters always get robust ones.
+        method: "robust" intervals hold even for badly calibrated risks; "wald" gives the usual
+            ones, as R's `glm` does. Weights and clusters always get robust ones.
         **options: `pos_label`, `sample_weight`, `frequency`, `cluster` and `missing`, as in `roc`.
 
     Returns:
@@ -159,7 +160,7 @@ def calibration(
         raise InputError(f"The method {method!r} is unknown. Use 'robust' or 'wald'.")
     if groups and grade is not None:
         raise InputError(f"Give {option('groups')} or {option('grade')}, not both.")
-    inputs = {"y_true": y_true, "risk": risk} | ({} if grade is None else {"grade": grade})
+    inputs = {"y_true": y_true, "risk": risk}
     rows = risk_rows(inputs, options)
     sample = risk_sample(rows, "risk", both_classes(rows)[0])
     counts = tally(sample, keep_rows=sample.weight is not None or sample.cluster is not None)
@@ -179,10 +180,15 @@ def calibration(
     )
     if grade is None:
         return found
-    codes, names = rows.columns["grade"].coded()
+    graded = risk_rows(inputs | {"grade": grade}, options)
+    if ungraded := graded.n_dropped - rows.n_dropped:
+        note = f"The table lacks {counted(ungraded, 'row')} with no grade. All else includes them."
+        found = replace(found, notes=(*found.notes, note))
+        sample = risk_sample(graded, "risk", both_classes(graded)[0])
+    codes, names = graded.columns["grade"].coded()
     if len(np.unique(codes)) > MOST_GROUPS:
         raise InputError(f"There are over {MOST_GROUPS:,} grades. Name a column of rating grades.")
-    table = risk_table(Outcomes.of_sample(sample), codes, names, level, rows.weight_unit)
+    table = risk_table(Outcomes.of_sample(sample), codes, names, level, sample.weight_unit)
     return replace(found, groups=table, _graded=True)
 
 

@@ -158,7 +158,7 @@ def to_design(counts: Counts, least: int = 2) -> Design:
         if n_clusters < min(n_cases, 2):
             raise InputError(
                 f"An interval or test needs at least two clusters per class, but every {name} "
-                "is in the same one. The AUC alone is still reported."
+                "is in the same one."
             )
     return design
 
@@ -169,7 +169,7 @@ def require_cases(n_cases: tuple[int, int], least: int = 2) -> None:
         if count < least:
             raise InputError(
                 f"An interval or test needs at least two rows per class, but there is only "
-                f"{counted(count, name)}. The AUC alone is still reported."
+                f"{counted(count, name)}."
             )
 
 

@@ -31,6 +31,7 @@ SPLINE = Method(
     "logistic regression on a restricted cubic spline of the risks' log odds",
     "Harrell FE (2015). Regression Modeling Strategies. 2nd ed. Cham: Springer.",
 )
+_DELTA = Method("Wald", "Wald limits on the sample variance, by the delta method for the ratio")
 # Percentiles of the knots, by the least size of the smaller class.
 _KNOTS = ((1000, (5, 27, 50, 73, 95)), (100, (5, 35, 65, 95)), (0, (10, 50, 90)))
 _CURVE_POINTS = 101
@@ -128,11 +129,13 @@ class RiskDesign:
     def mean(self, value: float, if_pos: Floats, if_neg: Floats, fitted: Floats) -> Estimate:
         """A mean from 0 to 1, given each row's deviation were it of either class."""
         total = self.rows.amount.sum()
+        if self._classical:
+            squares = np.where(self.rows.positive, if_pos, if_neg) ** 2 @ self.rows.square
+            se = math.sqrt(squares) / float(total)
+            low, high = map(float, wald_bounds(value, se**2, self.level))
+            return Estimate(value, low, high, se, self.level, _DELTA)
         found = self.covariances(if_pos[None] / total, if_neg[None] / total, fitted)
         variance, se = max(each.item() for each in found), math.sqrt(found[-1].item())
-        if self._classical:
-            low, high = map(float, wald_bounds(value, variance, self.level))
-            return Estimate(value, low, high, se, self.level, self._method("Wald", _COX))
         size = effective_size(value, variance, self.cases)
         low, high = wilson_limit(value, size, self._z * np.array([-1, 1])).tolist()
         return Estimate(value, low, high, se, self.level, self._method("Wilson score", WILSON))

@@ -15,6 +15,8 @@ from rocline.inputs.column import Column, ranks_among
 from rocline.inputs.dates import PANDAS_PERIOD, period_names
 from rocline.inputs.lists import Items, from_few_texts, from_objects
 
+_NARROWEST_IMAGE = 32  # a narrower matrix need not be as tall to be taken for a table
+
 
 class Ratings(np.ndarray[Any, Any]):
     """An array of ordered categories, such as `read` gives, which keeps their order as scores."""
@@ -92,6 +94,11 @@ def flattened(y_true: Any, y_score: Any, *others: Any) -> tuple[Any, ...]:
     # Pooling a column per class would answer another question than the one that was meant.
     if len(shape) == 2 and (shape[1] == 2 or (shape[0] > shape[1] and _is_one_hot(mask))):
         _require_one_column(shape, "y_score")
+    if len(shape) == 2 and shape[0] > shape[1] * (2 if shape[1] < _NARROWEST_IMAGE else 8):
+        raise InputError(
+            f"y_true and y_score have shape {shape}, as if each column were a label. For that, use "
+            "rocline.multilabel. To pool all cells, as of a mask, pass both through .ravel()."
+        )
     spread = []
     for data in others:
         if len(_shape(data)) > 1:

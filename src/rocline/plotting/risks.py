@@ -98,14 +98,17 @@ def draw_decision(
     for place, (name, own) in enumerate(models.items()):
         look = line_style(place)
         ax.plot(at, own["net_benefit"][rising], label=as_text(name), marker=marker, **look)
-        if level:
-            band = (own["low"][rising], own["high"][rising])
+        band = (own["low"][rising], own["high"][rising])
+        if level and marker:
+            ax.vlines(at, *band, color=look["color"], linewidth=1)
+        elif level:
             ax.fill_between(at, *band, color=look["color"], alpha=0.12, linewidth=0)
     ax.plot(at, treat_all, color=MUTED, linewidth=1.3, marker=marker, label="Treat all")
     ax.axhline(0, color=INK, linewidth=1, label="Treat none")
     best = np.max([treat_all, *(own["net_benefit"][rising] for own in models.values())], axis=0)
     top = max(best.max(), first["high"].max() / 2)
-    ax.set_ylim(-0.2 * top, 1.2 * top)
+    highest = max(own["high"].max() for own in models.values()) if level else 0
+    ax.set_ylim(-0.2 * top, max(1.2 * top, 1.03 * highest))
     if trim:
         ax.set_xlim(0, min(1.25 * at[best > 0.03 * top].max(initial=0.08), 1))
     shaded = f", with {level_text(level)} pointwise intervals" if level else ""

@@ -127,7 +127,8 @@ class Comparisons(Feature):
 
     def answers(self) -> Iterator[str]:
         for result in self.results[:1]:
-            if result.reference is not None or len(result.pairs) <= MOST_ANSWERS:
+            few = len(result.pairs) <= MOST_ANSWERS and not self.request.combine
+            if result.reference is not None or few:
                 yield from (answer(pair, result.measure) for pair in result.pairs)
 
     def figures(self) -> Iterator[Figure]:
