@@ -52,10 +52,11 @@ def analyze_and_save(
     data: Any, options: dict[str, Any], name: str | None = None, status: Status = quietly
 ) -> Study:
     """`analyze`, for data of a given `name`. `status` hears of each stage."""
-    refuse_unknown(options, Request.keywords() | Outputs.keywords())
-    outputs = Outputs.of(**{key: v for key, v in options.items() if key in Outputs.keywords()})
+    of_request, of_outputs = Request.keywords(), Outputs.keywords()
+    refuse_unknown(options, of_request | of_outputs)
+    outputs = Outputs.of(**{key: v for key, v in options.items() if key in of_outputs})
     outputs.refuse_clashes()
-    asked = {key: value for key, value in options.items() if key in Request.keywords()}
+    asked = {key: value for key, value in options.items() if key in of_request}
     other = asked.pop("apply_to", None)
     request = Request.of(**asked)
     require_writable(outputs, [each for each in (data, other) if _is_path(each)])

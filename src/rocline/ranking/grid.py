@@ -136,7 +136,7 @@ def _matching(
 ) -> NDArray[np.intp]:
     """The keys whose cell has the place of one of `cells` in `wanted`, which it overwrites."""
 
-    def places(some: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    def places(some: NDArray[np.uint32]) -> NDArray[Any]:
         own = some >> 1
         own &= len(wanted) - 1
         return own
