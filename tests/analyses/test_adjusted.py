@@ -115,3 +115,9 @@ def test_methods_that_would_take_the_model_as_known_are_refused():
             method()
     with pytest.raises(InputError, match="estimated"):
         rocline.compare_unpaired({"a": found, "b": found.pooled})
+
+
+def test_a_category_without_negatives_is_named():
+    covariates = {"age": np.arange(40.0), "site": ["a"] * 4 + ["b"] * 36}
+    with pytest.raises(InputError, match="No negative has 'site' = 'a'"):
+        rocline.adjusted(np.arange(40) < 10, np.arange(40) % 7, covariates=covariates)

@@ -173,3 +173,9 @@ def test_figures_and_plain_data():
     legend = [text.get_text() for text in found.plot().get_legend().get_texts()]
     assert legend[0].startswith(f"aided (AUC {found.auc[0].mean():.3f}")
     assert [text.get_text() for text in found.plot(kind="auc").get_yticklabels()][-1] == "ai"
+
+
+def test_an_average_curve_has_no_dots_like_a_published_one():
+    study = rocline.readers([0, 0, 1, 1], {"A": [1, 2, 2, 3], "B": [1, 3, 2, 4]})
+    for ax in (study.plot(), study.mean_curves["Readers"].plot()):
+        assert {line.get_marker() for line in ax.lines} == {"None"}

@@ -1,5 +1,6 @@
 """Time-dependent AUCs and concordance, against sums over all pairs and against R."""
 
+import datetime
 import json
 import pickle
 
@@ -185,6 +186,9 @@ def test_the_mayo_trial(event):
         (("No", "Yes"), {}),
         ((0.0, 1.0), {}),
         ((1, 2), {"pos_label": 2}),
+        ((1, 0), {"censored": 1}),
+        ((1, 2), {"censored": np.array([1])}),
+        (("Censored", "Relapse"), {}),
         (("alive", "dead"), {"pos_label": "dead", "censored": ["alive"]}),
     ],
 )
@@ -208,6 +212,9 @@ def test_ways_of_coding_the_event(codes, options):
         ({"event": np.add(EVENT, 1)}, "more than one way.*pos_label=1 or pos_label=2"),
         ({"event": [1, 2, 3, 1, 2, 3, 1, 2]}, "more than one way"),
         ({"event": [1, 2, 3, 1, 2, 3, 1, 2], "pos_label": 1}, "Say which mean censored"),
+        ({"event": np.multiply(EVENT, 2)}, "more than one way"),
+        ({"event": [-99, *EVENT[1:]]}, "-99 may stand for a missing value"),
+        ({"time": [datetime.timedelta(days) for days in TIME]}, "dates or durations"),
         ({"event": [0] * 8}, "no row has the event"),
         ({"event": np.divide(SCORE, 10)}, "not codes"),
         ({"pos_label": 3}, "not among the codes"),
@@ -232,6 +239,13 @@ def test_an_event_at_the_horizon_is_left_out_with_a_note():
     timed = rocline.survival(TIME, EVENT, SCORE, horizons=4)
     assert (timed.n_cases, timed.n_controls, timed.n_censored) == (2, 4, 2)
     assert "exactly 4" in timed.notes[0]
+
+
+def test_the_default_horizons_leave_out_no_event():
+    years, event = np.repeat([0, 1, 2, 3, 4], 8), np.tile([1, 1, 1, 0], 10)
+    found = rocline.survival(years, event, np.arange(40) % 7)
+    assert found.horizons.tolist() == [1.5, 2.5, 3.5]
+    assert found.n_cases.tolist() == [12, 18, 24]
 
 
 def test_methods_that_would_take_the_weights_as_known_are_refused():

@@ -107,7 +107,6 @@ class AdjustedRoc(Roc):
         label, shown = options.pop("label", None), options.pop("interval", roc)
         pooled, own = (f"{label}, {n}" if label else n.capitalize() for n in ("pooled", "adjusted"))
         ax = self.pooled.plot(ax, label=pooled, interval=shown and self._pooled_interval, **options)
-        options.setdefault("marker", "")
         return super().plot(ax, label=own, interval=shown, **options)
 
     def summary(self) -> dict[str, Any]:

@@ -209,7 +209,8 @@ def readers(
         level: The confidence level.
         published: Give the numbers of R's MRMCaov, whose intervals are symmetric and whose test
             rejects too often with two or three readers, or few cases.
-        **options: Those of `roc`, apart from weights and frequencies.
+        **options: Those of `roc`, apart from weights and frequencies. `model_direction` is for
+            a model whose scores run the other way from the ratings.
 
     Returns:
         The test as `statistic`, `df` and `p_value`, with `pairs`, `means`, `auc` and `curves`.
@@ -300,6 +301,7 @@ def _notes(given: Readings, fitted: ReaderModel, pairs: Sequence[Pair]) -> Itera
             "With so few readers or cases, Hillis's degrees of freedom reject too often, so fewer "
             "are used. The published method is available as an option."
         )
-    worst = fitted.auc[: len(given.modalities)].min(axis=0)
-    if names := [given.readers[place] for place in np.flatnonzero(worst < 0.5)]:
-        yield f"An AUC is below 0.5 for {listed(names)}: is the scale of ratings reversed?"
+    human, alone = np.split(fitted.auc, [len(given.modalities)])
+    worst = zip((*given.readers, *given.models), (*human.min(axis=0), *alone[:, 0]), strict=True)
+    if names := [name for name, auc in worst if auc < 0.5]:
+        yield f"An AUC is below 0.5 for {listed(names)}: is the scale of its scores reversed?"

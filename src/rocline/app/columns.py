@@ -202,7 +202,8 @@ def _for_study(source: Source, request: Request, shape: str) -> Settled:
         raise InputError(f"Name the column of follow-up times with {option('time')}.")
     if shape == "readers" and request.label is None:
         raise _label_needed(source)
-    scores, notes = [*dict.fromkeys((*request.scores, *request.lower))], []
+    lower = (name for name in request.lower if name not in request.models)
+    scores, notes = [*dict.fromkeys((*request.scores, *lower))], []
     taken = {request.label, *_reserved(request)}
     if request.modality_names and not scores:
         words = [each.lower() for each in request.modality_names]

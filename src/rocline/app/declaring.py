@@ -89,6 +89,11 @@ class Option:
         from rocline.inputs import numbers, typed
 
         if isinstance(given, str):
+            if self.many and self.kind == "number" and "," in given:
+                raise InputError(
+                    f"{option(self.name, repr(given))} may be one number or several. Repeat the "
+                    "option for each, and write decimals with a point."
+                )
             read = typed.typed_rate if self.kind == "rate" else typed.typed_number
             given = read(given, option(self.name))
         if self.kind == "whole":

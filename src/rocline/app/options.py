@@ -51,7 +51,8 @@ _LIMITS = ("min_specificity", "min_sensitivity")
 _OPTIMA = ("cutoff", "min_precision", "beta", "cost_fp", "cost_fn")
 RULE_OPTIONS = (*_LIMITS, *_OPTIMA)
 _RULE: Any = {"shapes": _ANY_CURVE | {"survival"}, "per_score": True, "in_pieces": True}
-_ADJUSTING: Any = {"shapes": {"cases"}, "excludes": ("weight", "frequency", "cluster")}
+_UNADJUSTED = ("weight", "frequency", "cluster", "positive_scores")
+_ADJUSTING: Any = {"shapes": {"cases"}, "excludes": _UNADJUSTED}
 _SURVIVAL: Any = {"shapes": {"survival"}, "selects": "survival"}
 _READERS: Any = {"shapes": {"readers"}, "selects": "readers"}
 
@@ -119,7 +120,7 @@ class Request(Declared):
         ("higher", "lower"), default="higher", shapes=SCORED, in_pieces=True)
     lower: tuple[str, ...] = column(
         "Lower means positive", "A score whose low values mean positive. Repeatable.", "numbers",
-        many=True, shapes=TWO_CLASSES | {"survival"}, in_pieces=True)
+        many=True, shapes=TWO_CLASSES | STUDIES, in_pieces=True)
     order: tuple[str, ...] = words(
         "Order of ratings",
         "Text ratings from lowest score to highest: AAA,AA,A,B. One list per scale.",

@@ -226,7 +226,8 @@ class Study(Tabular):
         """The table that `--table-of` would save."""
         tables, kind = self.tables(), kind or self._leading_table
         if kind not in tables:
-            raise _lacking("table", kind, next((e for e in FEATURES if kind in e.tables), None))
+            entry = next((e for e in FEATURES if kind in e.tables), None)
+            raise _lacking("table", kind, entry, tables)
         return tables[kind]()
 
     def table_parts(self, kind: str | None = None) -> Iterable[Table]:
@@ -243,12 +244,13 @@ class Study(Tabular):
         """The figure of the kind that is asked for, or else the one that suits the analysis."""
         self.require_named(look)
         leading = ["roc", *filter(None, (each.leading_figure for each in self.features))][-1]
-        kind = look.kind or ("roc" if look.log_fpr or look.log_tpr else leading)
+        kind = look.kind or ("roc" if self.curves and (look.log_fpr or look.log_tpr) else leading)
         found = [figure for figure in self.figures() if figure.kind == kind]
         if len(found) > 1:
             raise InputError(f"A figure of {kind} shows one score. Name one, or save the report.")
         if not found:
-            raise _lacking("figure", kind, next((e for e in FEATURES if kind in e.figures), None))
+            entry = next((e for e in FEATURES if kind in e.figures), None)
+            raise _lacking("figure", kind, entry, [figure.kind for figure in self.figures()])
         return found[0]
 
     def require_named(self, look: Outputs) -> None:
@@ -294,9 +296,10 @@ class Study(Tabular):
         return self._made[entry.home]
 
 
-def _lacking(what: str, kind: str, entry: Entry | None) -> InputError:
-    if entry is None:
-        return InputError(f"This analysis has no {what} of {kind!r}.")
+def _lacking(what: str, kind: str, entry: Entry | None, kinds: Iterable[str]) -> InputError:
+    if entry is None or (len(entry.shapes or ()) > 2 and not entry.asked_by):
+        others = listed(list(dict.fromkeys(kinds)), 20)
+        return InputError(f"This analysis has no {what} of {kind!r}. It has {others}.")
     needs = map(option, entry.asked_by) if entry.asked_by else map(SHAPES.get, entry.shapes or ())
     scores = ["two or more scores"] * (entry.least_scores > 1)
     return InputError(f"A {what} of {kind} needs {' or '.join(scores or map(str, needs))}.")

@@ -173,12 +173,22 @@ def _running_totals(totals: Floats) -> tuple[Floats, Floats]:
 
 
 def round_horizons(timeline: Timeline) -> list[float]:
-    """Times of two digits near the quartiles of the events, or else the midst of the follow-up."""
-    events = timeline.weighed(timeline.event).cumsum()
-    quartiles = timeline.time[events.searchsorted(events[-1] * np.array([0.25, 0.5, 0.75]))]
-    first, last = timeline.time.item(timeline.event.argmax()), timeline.time.item(-1)
-    rounded = sorted({float(f"{time:.2g}") for time in quartiles.tolist()})
-    return [time for time in rounded if first < time < last] or [(first + last) / 2]
+    """Times of two digits near the quartiles of the events, or else the midst of the follow-up.
+
+    One at which an outcome fell would leave it out, so it moves halfway to the next time.
+    """
+    times, events = timeline.time, timeline.weighed(timeline.event).cumsum()
+    first, last = times.item(timeline.event.argmax()), times.item(-1)
+
+    def clear(horizon: float) -> float:
+        before, until = times.searchsorted(horizon), times.searchsorted(horizon, "right")
+        if until == timeline.size or timeline.censored[before:until].all():
+            return horizon
+        return float(f"{(horizon + times.item(until)) / 2:.12g}")
+
+    quartiles = times[events.searchsorted(events[-1] * np.array([0.25, 0.5, 0.75]))]
+    rounded = sorted({clear(float(f"{time:.2g}")) for time in quartiles.tolist()})
+    return [time for time in rounded if first < time < last] or [clear((first + last) / 2)]
 
 
 def spread_horizons(timeline: Timeline, given: Floats, least: int) -> list[float]:

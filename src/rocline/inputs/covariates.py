@@ -73,6 +73,12 @@ class Covariates(NamedTuple):
                 notes += _number_notes(name, terms[name], positive)
             else:
                 codes, values = distinct(column)
+                bare = values[np.bincount(codes, ~positive) == 0]
+                if len(bare) and len(values) <= most + 1:
+                    raise InputError(
+                        f"No negative has {name!r} = {listed(bare.tolist(), 4)}, so the positives "
+                        "there have none to be compared with. Merge categories."
+                    )
                 others = enumerate(values[1 : most + 2], 1)
                 terms |= {f"{name} = {value}": codes == code for code, value in others}
             if len(terms) > most:

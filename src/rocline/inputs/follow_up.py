@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypedDict
 
@@ -22,6 +23,7 @@ from rocline.phrasing import listed
 
 MOST_HORIZONS = 200
 _MOST_CODES = 20
+_CALENDAR = (np.datetime64, np.timedelta64, datetime.date, datetime.timedelta)
 
 
 class FollowUpOptions(TypedDict, total=False):
@@ -92,7 +94,7 @@ def to_horizons(horizons: Any) -> tuple[float, ...]:
 
 
 def _times(column: Column) -> NDArray[np.float64]:
-    if column.levels and isinstance(column.levels[0], np.datetime64 | np.timedelta64):
+    if column.levels and isinstance(column.levels[0], _CALENDAR):
         raise InputError(
             "time holds dates or durations. Give the length of follow-up as a number, such as "
             "days, in the unit of the horizons."
@@ -119,42 +121,54 @@ def _codes(labels: list[Any], event: Any, censored: Any) -> Codes:
             f"event holds {listed(labels, 4)}, which are not codes of outcomes. Use 0 for "
             "censored, 1 for the event and other whole numbers for competing events."
         )
-    zeros = [label for label in labels if label in (0, "0")]
+    if censored is None:
+        plain = (label for label in labels if label == 0 or str(label).lower() in ("0", "censored"))
+        lost = [label for label in plain if label != event]
+    else:
+        lost = np.array(censored, object).ravel().tolist()
     if event is None:
-        event = _plain_event(labels, counted_from_zero=bool(zeros) or censored == 0)
+        event = _plain_event(labels, lost, named=censored is not None)
     elif np.ndim(event) or event not in labels:
         raise InputError(f"The event {event!r} is not among the codes, {listed(labels)}.")
     others = [label for label in labels if label != event]
-    if censored is not None:
-        lost = list(censored) if np.ndim(censored) else [censored]
-        # A 0 that no row has says that nobody is censored.
-        if any(code not in others and (code != 0 or event == 0) for code in lost):
-            raise InputError(
-                f"{option('censored', repr(censored))} must name codes other than the event's, "
-                f"{event!r}. The codes are {listed(labels)}."
-            )
-    elif len(others) < 2:
-        lost = others
-    elif not (lost := [label for label in zeros if label in others]):
+    # A 0 that no row has says that nobody is censored.
+    if wrong := [code for code in lost if code not in others and (code != 0 or event == 0)]:
         raise InputError(
-            f"Besides the event there are the codes {listed(others)}. Say which mean censored, "
-            f"as in {option('censored', repr(others[0]))}; the rest are competing events."
+            f"{option('censored', repr(wrong[0]))} must name codes other than the event's, "
+            f"{event!r}. The codes are {listed(labels)}."
         )
-    return Codes(event, tuple(lost), tuple(label for label in others if label not in lost))
+    if censored is None and not lost:
+        if len(others) > 1:
+            raise InputError(
+                f"Besides the event there are the codes {listed(others)}. Say which mean censored, "
+                f"as in {option('censored', repr(others[0]))}; the rest are competing events."
+            )
+        lost = others
+    competing = tuple(label for label in others if label not in lost)
+    if negative := [code for code in competing if isinstance(code, int | float) and code < 0]:
+        raise InputError(
+            f"The event code {negative[0]!r} may stand for a missing value. Empty its cells, list "
+            f"it in {option('censored')}, or give a competing event a code above 1."
+        )
+    return Codes(event, tuple(lost), competing)
 
 
-def _plain_event(labels: list[Any], *, counted_from_zero: bool) -> Any:
-    """The event's code, where it cannot be mistaken."""
-    ones = [label for label in labels if label in (1, "1")]
-    if ones and counted_from_zero:
+def _plain_event(labels: list[Any], lost: list[Any], *, named: bool) -> Any:
+    """The event's code, where it cannot be mistaken. The user may have `named` the `lost` codes."""
+    rest = [label for label in labels if label not in lost]
+    ones = [label for label in rest if label in (1, "1")]
+    if ones and (0 in lost or "0" in lost):
         return ones[0]
+    # Beside a 0, a lone 2 may be a competing event.
+    if len(rest) == 1 < len(labels) and (named or not {0, "0"} & {*lost}):
+        return rest[0]
     if len(labels) == 2 and (place := infer_positive(labels)) is not None:
         return labels[place]
-    if len(labels) == 1:
-        if choose_classes(labels, None).positive is not None:
-            return labels[0]
-        raise InputError(f"Every event code is {labels[0]!r}, so no row has the event.")
-    choices = " or ".join(option("pos_label", repr(label)) for label in labels[:4])
+    if len(labels) == len(rest) == 1 and choose_classes(labels, None).positive is not None:
+        return labels[0]
+    if not rest:
+        raise InputError(f"Every code means censored ({listed(labels)}), so no row has the event.")
+    choices = " or ".join(option("pos_label", repr(label)) for label in rest[:4])
     raise InputError(
         f"The event codes are {listed(labels)}, which could be read in more than one way. Code "
         f"them 0 for censored and 1 for the event, or say which is the event: {choices}."

@@ -13,6 +13,7 @@ from rocline.errors import InputError, option, refuse_unknown
 from rocline.inputs.column import Column
 from rocline.inputs.containers import require_same_row_order, to_column
 from rocline.inputs.groups import distinct
+from rocline.inputs.markers import per_marker
 from rocline.inputs.matrix import named_columns
 from rocline.inputs.outcomes import OtherLabels, to_label_choice
 from rocline.inputs.rows import Rows, to_rows
@@ -32,6 +33,7 @@ class ReaderOptions(OtherLabels, total=False):
 
     pos_label: Any
     direction: Direction
+    model_direction: Direction | Mapping[str, Direction]
     order: Sequence[Any] | None
     cluster: Any
     missing: Missing
@@ -59,6 +61,7 @@ def to_readings(
     models = {"Model": model} if models is None else models
     labels: dict[str, Any] = dict(options)
     direction, order = labels.pop("direction", "higher"), labels.pop("order", None)
+    model_direction = labels.pop("model_direction", None)
     inputs = {"y_true": y_true} | factors
     if (cluster := labels.pop("cluster", None)) is not None:
         inputs["cluster"] = cluster
@@ -67,6 +70,8 @@ def to_readings(
     rows = to_rows(inputs, missing=labels.pop("missing", "raise"), choice=to_label_choice(**labels))
     positive, classes = both_classes(rows)
     layout = _Layout(rows)
+    if "case" in factors:
+        _require_whole_cases(to_column(factors["case"], "case"), rows.kept)
 
     positive = layout.by_case(Column(positive), "label").values
     if cluster is not None:
@@ -82,17 +87,23 @@ def to_readings(
 
     _require_few((len(modalities) + len(stand_alone)) * len(readers))
 
-    def sample(column: Column, name: str, order: Sequence[Any] | None) -> Sample:
-        scores = to_scores(column, name, direction, order)
+    if model_direction is not None and not stand_alone:
+        raise InputError(f"{option('model_direction')} needs {option('model')}.")
+    directions = per_marker(model_direction or direction, stand_alone)
+
+    def sample(column: Column, name: str, direction: Direction, is_model: bool = False) -> Sample:
+        # A model's numbers are not among the readers' words.
+        scores = to_scores(
+            column, name, direction, None if is_model and not column.levels else order
+        )
         return Sample(positive, scores, cluster=cluster, classes=classes)
 
     return Readings(
         modalities,
         readers,
-        {key: sample(column, _title(key), order) for key, column in given.items()},
-        # A model's numbers are not among the readers' words.
+        {key: sample(column, _title(key), direction) for key, column in given.items()},
         {
-            name: sample(column, f"model {name!r}", None if column.levels is None else order)
+            name: sample(column, f"model {name!r}", directions.get(name, direction), is_model=True)
             for name, column in stand_alone.items()
         },
         rows.notes,
@@ -164,10 +175,11 @@ class _Layout:
         grid.ravel()[cells] = np.arange(n_rows)
         if (repeats := grid.ravel()[cells] != np.arange(n_rows)).any():
             row = repeats.argmax()
+            unnamed = [option(n) for n in ("reader", "modality") if n not in self._rows.columns]
+            remedy = f", or give the column that tells them apart as {' or '.join(unnamed)}"
             raise InputError(
                 f"There is more than one row for {self._case_name(self._case[row])}"
-                f"{_by(self._keys[self._session[row]])}. Keep one or, if they are different "
-                f"modalities, give their column as {option('modality')}."
+                f"{_by(self._keys[self._session[row]])}. Keep one{remedy * bool(unnamed)}."
             )
         found = {}
         for (own_modality, own_reader), data in ratings.items():
@@ -205,6 +217,20 @@ class _Layout:
         if "case" in self._rows.columns:
             return f"case {self._cases.item(place)!r}"
         return f"case number {self._cases.item(place)}"
+
+
+def _require_whole_cases(case: Column, kept: NDArray[np.bool_] | None) -> None:
+    """Leaving out only some rows of a case could lose a whole reader or modality unnoticed."""
+    if kept is None:
+        return
+    absent = case.missing()
+    case, kept = (case, kept) if absent is None else (case.take(~absent), kept[~absent])
+    codes, names = distinct(case)
+    if len(split := np.intersect1d(codes[kept], codes[~kept])):
+        raise InputError(
+            f"Some rows of case {names.item(split[0])!r} lack its label, or their reader, modality "
+            "or cluster. Fill those in on every row, or leave out the case altogether."
+        )
 
 
 def _rating_columns(score: Any, factors: Mapping[str, Any]) -> dict[Key, Any]:

@@ -252,6 +252,8 @@ class NumberParser:
             remedy = "Keep only the number, without its interval or remark."
         elif text.casefold() == self.name.casefold():
             remedy = "It repeats the header: delete the row."
+        elif re.match(r"\d{1,4}([-/.])\d\d?\1\d{1,4}|\d+ days?\b", text):
+            remedy = "Turn dates and durations into plain numbers, such as the days of follow-up."
         elif not any(is_number(text_of(cell)) for cell in cells[:SAMPLE_ROWS]):
             remedy = (
                 "If the column holds ratings, list them from the lowest score to the highest "

@@ -117,7 +117,7 @@ class _Drawing:
             fpr, tpr = scales.bendable(fpr, tpr)
         area = auc(self.counts)
         self._line(fpr, tpr, f"AUC {fixed(area, 3)}")
-        if self.counts.scores is None and "marker" not in self.look:
+        if self.counts.is_published and "marker" not in self.look:
             given_points(self.ax, self.counts, self.look["color"])
         if band is not None:
             self.ax.fill_between(

@@ -27,7 +27,7 @@ def draw_reader_curves(
 ) -> Axes:
     """The modalities' means and the models, with each modality's `readers` faint in its colour."""
     for (name, estimate), counts in zip(named, curves, strict=True):
-        look = {"linewidth": 2.2, "marker": "", "zorder": 3}
+        look = {"linewidth": 2.2, "zorder": 3}
         ax = draw_curve(ax, counts, label=str(name), interval=estimate, style=look)
     assert ax is not None
     for place, own in enumerate(readers):

@@ -58,6 +58,7 @@ class Counts:
     squares: tuple[NDArray[np.float64], NDArray[np.float64]] | None = None
     rows: RankedRows | None = None
     spans: NDArray[np.intp] | None = None  # from a scan: how many distinct scores each step holds
+    is_published: bool = False  # an average has no scores either, but nobody gave its points
     added: tuple[int, ...] = ()  # the corners of a published curve that were not given
     rate_step: float = 0.0  # what the rates of a published curve were rounded to
     # If its weights or scores were estimated, why the usual intervals do not hold.

@@ -46,6 +46,60 @@ def test_untidy_follow_up_gives_the_same_result(shell):
     assert "400 used, 2 left out" in shell.text(line)
 
 
+def test_a_column_that_flags_the_censored_is_not_taken_for_the_event(shell):
+    data = pd.read_csv("follow-up.csv")
+    data.assign(OS_CNSR=(data.status != 1) * 1).to_csv("adtte.csv")
+    line = "analyze adtte.csv --time months --event OS_CNSR --score marker --horizon 12"
+    assert "--censored 1" in shell.refusal(line)
+    found = shell.json(f"{line} --censored 1")["survival"]["scores"]["marker"]
+    assert found["auc"] == [
+        rocline.survival(data.months, data.status == 1, data.marker, horizons=12).auc[0]
+    ]
+    data.assign(months="2021-02-11").to_csv("follow-up.csv")
+    assert "days of follow-up" in shell.refusal(f"{TIMED} --score marker")
+
+
+def test_readers_and_a_model_may_run_opposite_ways(shell):
+    line, data = f"{READERS} --score rating --model ai", pd.read_csv("readers.csv")
+    clean = shell.json(line)["readers"]["pairs"]
+    data.assign(ai=-data.ai).to_csv("readers.csv")
+    assert "below 0.5 for 'ai'" in shell.text(line)
+    assert shell.json(f"{line} --lower ai")["readers"]["pairs"] == clean
+    data.assign(rating=-data.rating).to_csv("readers.csv")
+    assert shell.json(f"{line} --lower rating")["readers"]["pairs"] == clean
+
+
+def test_a_reader_without_labels_is_not_lost(shell):
+    data = pd.read_csv("readers.csv")
+    data.assign(cancer=data.cancer.mask(data.reader == "R6")).to_csv("readers.csv")
+    assert "Some rows of case 'C01' lack" in shell.refusal(f"{READERS} --score rating")
+
+
+def test_readers_may_spell_their_ratings_differently(shell):
+    table = {"y": [0, 0, 1, 1], "A": ["low", "mid", "mid", "high"], "B": ["LOW", "HIGH"] * 2}
+    pd.DataFrame(table | {"C": ["Low", "Mid", "High", "High"]}).to_csv("w.csv")
+    line = "analyze w.csv --label y --reader-columns --score A --score B --score C"
+    found = shell.json(f"{line} --order low,mid,high --model-reader c")["readers"]
+    assert (found["auc"], found["models"]["C"]["value"]) == ([[0.875, 0.5]], 1)
+    assert "one scale" in shell.refusal(f"{line} --order low,mid,high --lower A")
+
+
+def test_a_covariate_of_two_numbers_forms_strata_as_in_the_library(shell):
+    data = pd.read_csv("breast-cancer.csv")
+    data["large"] = (data.radius > 13).mask(data.index < 3) * 1
+    data.to_csv("two.csv")
+    own = rocline.adjusted(
+        data.malignant,
+        data.texture,
+        covariates=data[["large"]].astype(float),
+        missing="drop",
+        published=True,
+    )
+    line = "analyze two.csv --label malignant --score texture --covariate large --interval delong"
+    found = shell.curve(line)["adjusted"]
+    assert (found["model"], found["auc_interval"]) == ("strata", own.summary()["auc_interval"])
+
+
 def test_every_layout_of_readers_gives_one_result(shell):
     data = pd.read_csv("readers.csv")
     wide = data.assign(name=data.reader + "_" + data.modality)
@@ -107,6 +161,14 @@ def test_each_figure_and_table_can_be_saved(shell, line, kinds, tables):
     ("line", "message"),
     [
         (f"{TIMED} --horizon 1825", "longest follow-up"),
+        (f"{TIMED} --horizon 12,60", "one number or several"),
+        (f"{TIMED} --plot p.png --log-fpr", "--log-fpr does not apply"),
+        (f"{TIMED} --plot p.png --kind pr", "It has 'horizons' and 'time'"),
+        (READERS.replace("--reader reader", "--score rating"), "apart as --reader"),
+        (
+            "analyze readers.csv --positive-scores ai --negative-scores rating --strata case",
+            "--strata",
+        ),
         (f"{TIMED} --band", "--band does not apply"),
         (f"{TIMED} --score marker --margin 0.1", "--margin does not apply"),
         ("analyze follow-up.csv --time months --score marker", "--time needs --event"),

@@ -213,7 +213,7 @@ def from_checked_points(points: Points, n_pos: int | None, n_neg: int | None) ->
     if (n_pos is None) != (n_neg is None):
         raise InputError(f"Intervals need both {option('n_pos')} and {option('n_neg')}.")
     added = tuple(np.flatnonzero(points.places < 0).tolist())
-    counts, notes = Counts(points.tpr, points.fpr, added=added), points.notes
+    counts, notes = Counts(points.tpr, points.fpr, added=added, is_published=True), points.notes
     if n_pos is None:
         return Roc(counts, None, notes)
     n_pos, n_neg = to_whole(n_pos, "n_pos", 2, MOST_CASES), to_whole(n_neg, "n_neg", 2, MOST_CASES)

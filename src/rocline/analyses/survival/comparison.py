@@ -9,9 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from rocline.analyses.pair_tables import pair_row, pairs_section
 from rocline.analyses.survival.timed import SurvivalRoc, at_horizons, auc_section
-from rocline.analyses.survival.uncertainty import (
-    MOST_MARKERS,
-)
+from rocline.analyses.survival.uncertainty import MOST_MARKERS
 from rocline.inference.contrasts import Pair, to_hypothesis
 from rocline.inference.p_values import Alternative
 from rocline.inputs.follow_up import FollowUpOptions

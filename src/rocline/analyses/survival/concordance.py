@@ -182,7 +182,7 @@ def compare_concordance(
         0.278
 
     References:
-        Therneau TM, Watson DA (2017). Mayo Clinic Technical Report 85.
+        Therneau T, Atkinson E (2023). Concordance. Vignette of the R package survival.
     """
     asked = to_hypothesis(level, alternative, margin, reference, classical=published)
     markers = to_markers(scores, MOST_MARKERS)

@@ -9,10 +9,7 @@ HARRELL = (
     "Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA (1982). Evaluating the yield of medical "
     "tests. JAMA 247:2543-2546."
 )
-THERNEAU = (
-    "Therneau TM, Watson DA (2017). The concordance statistic and the Cox model. Technical Report "
-    "85. Rochester, MN: Mayo Clinic."
-)
+THERNEAU = "Therneau T, Atkinson E (2023). Concordance. Vignette of the R package survival, 3.5-3."
 UNO_2007 = (
     "Uno H, Cai T, Tian L, Wei LJ (2007). Evaluating prediction rules for t-year survivors with "
     "censored regression models. J Am Stat Assoc 102:527-537."

@@ -233,8 +233,9 @@ def _horizon_notes(time: float, census: Census) -> tuple[str, ...]:
     if census.events_at_horizon:
         notes.append(
             f"A row whose time is exactly {as_typed(time)} is neither a case nor a control there, "
-            f"as in timeROC. To count the {counted(census.events_at_horizon, 'event')} at that "
-            "time, choose a horizon just after it."
+            "as in timeROC: it is listed as censored, and the risk leaves it out. To count the "
+            f"{counted(census.events_at_horizon, 'event')} at that time, choose a horizon just "
+            "after it."
         )
     if census.event_free < _FEW:
         notes.append(

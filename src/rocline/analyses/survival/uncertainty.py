@@ -46,8 +46,8 @@ RATE_AT_HORIZON = AT_HORIZON._replace(
 OF_PAIRS = Metric(
     Method(
         "the infinitesimal jackknife variance",
-        "the infinitesimal jackknife variance (Therneau and Watson, 2017), which takes any weights "
-        "as known",
+        "the infinitesimal jackknife variance (Therneau and Atkinson, 2023), which takes any "
+        "weights as known",
         references.THERNEAU,
     ),
     "the number of earlier or of later members of the pairs, whichever is smaller",

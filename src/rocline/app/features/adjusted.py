@@ -8,6 +8,8 @@ from typing import Any
 from rocline.analyses.adjusted import AdjustedRoc, adjusted
 from rocline.app.feature import Figure, Headline, PerScore, interval_cells, plain_figure
 from rocline.inputs.column import Column
+from rocline.inputs.covariates import Covariates
+from rocline.io.layout.checks import present
 from rocline.methods import Statement
 from rocline.results import Table
 from rocline.sections import Section
@@ -29,14 +31,15 @@ class Adjusted(PerScore[AdjustedRoc]):
             covariates[each] = Column(codes, data.columns[each].missing(), levels)
         options = data.options(name)
         del options["sample_weight"], options["frequency"]
-        if any(column.levels is None for column in covariates.values()):
+        known = {each: column.take(present(column)) for each, column in covariates.items()}
+        if not Covariates(known).are_categories:
             options |= {"model": "linear", "replicates": request.replicates, "rng": request.seed}
         return adjusted(
             data.labels,
             data.columns[name],
             covariates=covariates,
             level=request.level,
-            published=request.published,
+            published=request.published or request.interval == "delong",
             **options,
         )
 
@@ -57,9 +60,8 @@ class Adjusted(PerScore[AdjustedRoc]):
 
     def sections(self, detailed: bool) -> Iterator[Section]:
         for name, result in self.ranked():
-            for section in list(result.sections())[
-                : None if detailed or len(self.results) < 2 else 1
-            ]:
+            own = list(result.sections())
+            for section in own if detailed or len(self.results) < 2 else own[:1]:
                 yield section._replace(title=f"{name}: {section.title}")
 
     def figures(self) -> Iterator[Figure]:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
+
+import numpy as np
 
 from rocline.analyses.readers import readers
 from rocline.app.feature import Feature, Figure, Headline, plain_figure, stacked
 from rocline.app.features.comparison import MOST_ANSWERS, answer
 from rocline.errors import InputError, option
 from rocline.inputs.column import Column
+from rocline.inputs.typed import typed_orders
 from rocline.io.reader import match_label
 from rocline.methods import Statement
 from rocline.phrasing import listed
@@ -28,20 +31,29 @@ class Readers(Feature):
             for part in ("reader", "case", "modality")
         }
         models = {name: data.columns[name] for name in request.models}
-        reference, modality = request.reference, factors["modality"]
-        if reference is not None and modality is not None:
-            reference = match_label(reference, modality)
+        names = [name for name in request.scores if name not in models]
+        direction, *others = {request.direction_of(name) for name in names} or [request.direction]
+        if others or len(typed_orders(request.order)) > 1:
+            raise InputError(
+                f"The readers share one scale. Give one {option('order')} at most, and name all of "
+                f"their columns with {option('lower')}, or none."
+            )
+        reader = _as_named(request.model_reader, factors["reader"], names)
+        own: Any = {"model_direction": {n: request.direction_of(n) for n in models} or None}
         self.result = readers(
             data.labels,
-            self._ratings(),
+            self._ratings(names),
             **factors,
-            model=request.model_reader or models or None,
-            reference=reference,
+            **own,
+            model=(models or None) if reader is None else str(reader),
+            reference=_as_named(
+                request.reference, factors["modality"], request.modality_names or names
+            ),
             margin=request.margin,
             alternative=request.alternative,
             level=request.level,
             published=request.published,
-            direction=request.direction,
+            direction=direction,
             order=next(iter(data.orders.values()), None),
             cluster=data.cluster,
             missing="drop",
@@ -76,7 +88,7 @@ class Readers(Feature):
 
     def figures(self) -> Iterator[Figure]:
         plot = self.result.plot
-        yield plain_figure("readers", "The readers' mean curves, before each one's own.", plot)
+        yield plain_figure("readers", "The readers' mean curves, with each one's own behind.", plot)
         yield plain_figure("aucs", "Each reader's AUC.", partial(plot, kind="auc"))
 
     def legend_names(self) -> Iterator[str]:
@@ -99,12 +111,11 @@ class Readers(Feature):
         yield Statement(f"Cases with {self.request.label} = {positive} were positive.")
         yield from self.result.statements
 
-    def _ratings(self) -> dict[Any, Column]:
+    def _ratings(self, names: list[str]) -> dict[Any, Column]:
         """The columns of ratings, each under its modality and reader if its name holds both."""
-        request, columns = self.request, self.study.data.columns
-        names = [name for name in request.scores if name not in request.models]
+        request, columns = self.request, {name: self._on_one_scale(name) for name in names}
         if not request.modality_names:
-            return {name: columns[name] for name in names}
+            return columns
         # The longest first, since "aided" is part of "unaided".
         modalities = sorted(request.modality_names, key=len, reverse=True)
         ratings: dict[Any, Column] = {}
@@ -123,3 +134,20 @@ class Readers(Feature):
         if unused := [each for each in modalities if all(key[0] != each for key in ratings)]:
             raise InputError(f"No column of ratings is named after {listed(unused)}.")
         return ratings
+
+    def _on_one_scale(self, name: str) -> Column:
+        """A column of ratings, with its words spelled as in the first such column."""
+        column, orders = self.study.data.columns[name], self.study.data.orders
+        if name not in orders:
+            return column
+        shared = dict(zip(orders[name], next(iter(orders.values())), strict=True))
+        return column._replace(levels=[shared.get(level, level) for level in column.levels or ()])
+
+
+def _as_named(typed: str | None, column: Column | None, names: Sequence[str]) -> Any:
+    """A typed reader or modality, as its column spells it or else as one of `names` does."""
+    if typed is None:
+        return None
+    return match_label(
+        typed, Column(np.arange(len(names)), None, names) if column is None else column
+    )

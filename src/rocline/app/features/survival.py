@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -27,14 +28,15 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _RATES = ("sensitivity", "specificity", "ppv", "npv")
+# CDISC's CNSR is 1 for the censored, but the "cens" of several R data sets is 1 for the event.
+_CENSORING = re.compile(r"(cnsr|cens(or(ed|ing)?)?)$", re.IGNORECASE)
 
 
 class Survival(Feature):
     leading_table = "horizons"
 
     def run(self) -> None:
-        if len(self.request.positive) > 1:
-            raise InputError(f"With follow-up, {option('positive')} is the one code of the event.")
+        self._require_clear_event()
         self.differences: list[tuple[str, Pair]] = []  # each with the name of its measure
         self._at_horizons()
         self.first = next(iter(self.timed.values()))
@@ -90,7 +92,8 @@ class Survival(Feature):
             for own in self.indexes
             for name, index in own.items()
         ]
-        yield Section("Concordance", ("", "", "C", ci, "SE"), rows, names=2)
+        basis = f"Intervals: {next(iter(self.indexes[0].values())).method}."
+        yield Section("Concordance", ("", "", "C", ci, "SE"), rows, [basis], names=2)
         if self.differences:
             pairs = [(f": {measure}", pair) for measure, pair in self.differences]
             yield pairs_section("Paired differences", pairs)
@@ -137,6 +140,16 @@ class Survival(Feature):
             yield intervals["sensitivity"].method.stated("Intervals at a cutoff come from {}.")
         if request.prevalence is not None:
             yield Statement(f"Predictive values assume a risk of {percent(request.prevalence)}.")
+
+    def _require_clear_event(self) -> None:
+        request = self.request
+        if len(request.positive) > 1:
+            raise InputError(f"With follow-up, {option('positive')} is the one code of the event.")
+        if _CENSORING.search(str(request.event)) and not (request.positive or request.censored):
+            raise InputError(
+                f"In a column named {request.event!r}, 1 may mean censored or the event. Say which "
+                f"code is censored, as in {option('censored', '1')} or {option('censored', '0')}."
+            )
 
     def _call(self, one: Callable[..., Any], several: Callable[..., Any], **own: Any) -> Any:
         """Run an analysis of the one score, or its comparison of them all."""
@@ -204,7 +217,9 @@ class Survival(Feature):
                 row += [rate(getattr(point, part)), limits(intervals[part], rate)]
             rows.append([*row, rate(point.ppv), rate(point.npv), rate(point.prevalence)])
         head = ("Positive if", "Horizon", "Sens.", ci, "Spec.", ci, "PPV", "NPV", "Risk")
-        risk = "Risk is the share of all who have the event by the horizon. PPV and NPV hold at it."
+        risk = "the share of all who have the event by the horizon"
+        risk = risk if self.request.prevalence is None else "the prevalence that was given"
+        risk = f"Risk is {risk}. PPV and NPV hold at it."
         return Section(f"Cutoffs: {'; '.join(rules)}", head, rows, [risk])
 
     def _overlaid(self, kind: Any = "roc") -> Axes:
