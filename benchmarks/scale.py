@@ -1,6 +1,6 @@
 """Batches, big files and Spark, against the exact ways of other tools.
 
-With no arguments: 2e7 rows in Parquet and 4e6 on Spark. The full sizes take about five minutes:
+With no arguments: 1e7 rows in Parquet and 2e6 on Spark. The full sizes take about ten minutes:
 
     python benchmarks/scale.py --rows 1e8 --spark-rows 2e7
 
@@ -37,6 +37,17 @@ WINDOW_QUERY = """
         SELECT pos, neg, sum(neg) OVER (ORDER BY s ROWS UNBOUNDED PRECEDING) - neg AS below
         FROM (SELECT s, sum(y) AS pos, sum(1 - y) AS neg FROM rows GROUP BY s))
 """
+# The same in each group. Their mean AUC, weighted by cases, checks that both agree.
+GROUPS_QUERY = """
+    SELECT sum(auc * n) / sum(n) FROM (
+        SELECT sum(pos * (2 * below + neg)) / (2e0 * sum(pos) * sum(neg)) AS auc, sum(pos + neg) AS n
+        FROM (
+            SELECT g, pos, neg,
+                sum(neg) OVER (PARTITION BY g ORDER BY s ROWS UNBOUNDED PRECEDING) - neg AS below
+            FROM (SELECT {by} AS g, s, sum(y) AS pos, sum(1 - y) AS neg FROM rows GROUP BY {by}, s))
+        GROUP BY g HAVING sum(pos) > 0 AND sum(neg) > 0)
+"""
+GROUPS = {"segment": 100, "customer": 100_000}
 
 
 class Measured(NamedTuple):
@@ -52,11 +63,18 @@ def make_rows(rng: np.random.Generator, size: int) -> tuple[np.ndarray, np.ndarr
 
 def write_parquet(path: Path, size: int) -> Path:
     rng = np.random.default_rng(0)
-    schema = pa.schema({"y": pa.int8(), "s": pa.float64()})
-    with pq.ParquetWriter(path, schema, use_dictionary=["y"]) as file:
+    schema = pa.schema(
+        {"y": pa.int8(), "s": pa.float64(), "rival": pa.float64()}
+        | dict.fromkeys(GROUPS, pa.int32())
+    )
+    with pq.ParquetWriter(path, schema, use_dictionary=["y", "segment"]) as file:
         for start in range(0, size, 10**6):
+            labels, scores = make_rows(rng, min(10**6, size - start))
+            groups = (
+                rng.integers(count, size=len(scores), dtype=np.int32) for count in GROUPS.values()
+            )
             file.write_table(
-                pa.table(list(make_rows(rng, min(10**6, size - start))), schema=schema)
+                pa.table([labels, scores, rng.normal(scores, 0.2), *groups], schema=schema)
             )
     return path
 
@@ -69,6 +87,23 @@ def timed(job: Callable[[], float]) -> tuple[float, float]:
 def by_rocline(path: Path) -> tuple[float, float]:
     scan = rocline.scan
     return timed(lambda: scan(path, label="y", score="s").auc)
+
+
+def in_groups(source: object, by: str) -> tuple[float, float]:
+    scan = rocline.scan
+
+    def mean_auc() -> float:
+        groups = scan(source, label="y", score="s", by=by).grouped()
+        assert len(groups.table) > 1
+        assert groups.test.p_value is not None
+        return groups.mean_auc()
+
+    return timed(mean_auc)
+
+
+def paired(path: Path) -> tuple[float, float]:
+    scan = rocline.scan
+    return timed(lambda: scan(path, label="y", score=["s", "rival"]).compare().values["s"])
 
 
 def by_duckdb(path: Path, query: str) -> tuple[float, float]:
@@ -119,33 +154,49 @@ def batches() -> None:
 
 
 def files(folder: Path, size: int, with_peer: bool) -> None:
-    tenth = in_own_process(by_rocline, write_parquet(folder / "rows.parquet", size // 10))
-    path = write_parquet(folder / "rows.parquet", size)
-    ours = in_own_process(by_rocline, path)
-    growth = ours.seconds / tenth.seconds
-    print_row(
-        f"Ten times the rows, {size // 10:,} to {size:,}",
-        describe(ours),
-        f"a tenth: {describe(tenth)}",
-        f"{growth:.1f}x the time",
-        "about 12x",
-        growth <= 12.5,
-    )
-    if with_peer:
-        peer = in_own_process(by_duckdb, path, WINDOW_QUERY)
-        assert math.isclose(ours.auc, peer.auc, rel_tol=1e-12)
-        ratio = peer.seconds / ours.seconds
+    jobs = {"distinct scores in Parquet": (by_rocline, (), WINDOW_QUERY)}
+    for by, count in GROUPS.items():
+        jobs[f"rows in {count:,} groups"] = (in_groups, (by,), GROUPS_QUERY.format(by=by))
+    jobs["rows, two scores and their paired test"] = (paired, (), "")
+    path = write_parquet(folder / "rows.parquet", size // 10)
+    tenths = {name: in_own_process(job, path, *given) for name, (job, given, _) in jobs.items()}
+    path = write_parquet(path, size)
+    runs = {name: in_own_process(job, path, *given) for name, (job, given, _) in jobs.items()}
+    plain = next(iter(runs.values()))
+    for name, ours in runs.items():
+        job, query, fits = f"{size:,} {name}", jobs[name][2], ours.megabytes < 1000
+        if not query:
+            assert ours.auc == plain.auc
+            ratio, peer_text = ours.seconds / plain.seconds, f"one scan {describe(plain)}"
+            goal = "at most 5x, under 1 GB"
+            print_row(
+                job, describe(ours), peer_text, f"{ratio:.1f}x the time", goal, ratio <= 5 and fits
+            )
+        elif with_peer:
+            peer = in_own_process(by_duckdb, path, query)
+            assert math.isclose(ours.auc, peer.auc, rel_tol=1e-11)
+            ratio, peer_text = peer.seconds / ours.seconds, f"DuckDB at 800 MB {describe(peer)}"
+            print_row(
+                job,
+                describe(ours),
+                peer_text,
+                f"{ratio:.1f}x",
+                "4x, under 1 GB",
+                ratio >= 4 and fits,
+            )
+    for name, ours in runs.items():
+        growth = ours.seconds / tenths[name].seconds
         print_row(
-            f"{size:,} distinct scores in Parquet",
+            f"Ten times the rows, to {size:,} {name}",
             describe(ours),
-            f"DuckDB at 800 MB {describe(peer)}",
-            f"{ratio:.1f}x",
-            "4x, under 1 GB",
-            ratio >= 4 and ours.megabytes < 1000,
+            f"a tenth: {describe(tenths[name])}",
+            f"{growth:.1f}x the time",
+            "about 12x",
+            growth <= 12.5,
         )
 
 
-def spark(folder: Path, size: int) -> None:
+def spark(folder: Path, size: int, with_evaluator: bool) -> None:
     from pyspark.ml.evaluation import BinaryClassificationEvaluator
     from pyspark.sql import SparkSession
 
@@ -161,27 +212,38 @@ def spark(folder: Path, size: int) -> None:
     with SparkSession.builder.master("local[*]").config(map=settings).getOrCreate() as session:
         evaluator = BinaryClassificationEvaluator(rawPredictionCol="s", labelCol="y", numBins=0)
 
-        def race(rows: int) -> list[tuple[float, float]]:
+        def race(rows: int) -> list[tuple[str, str, tuple[float, float], tuple[float, float]]]:
             frame = session.read.parquet(str(write_parquet(folder / f"{rows}.parquet", rows)))
-            return [
-                timed(lambda: rocline.scan(frame, label="y", score="s").auc),
-                timed(lambda: evaluator.evaluate(frame)),
+            frame.createOrReplaceTempView("rows")
+            query = session.sql(GROUPS_QUERY.format(by="segment"))
+            races = [
+                (
+                    "rows in 100 groups",
+                    "a window query in Spark SQL",
+                    in_groups(frame, "segment"),
+                    timed(lambda: query.collect()[0][0]),
+                )
             ]
+            if with_evaluator:
+                ours = timed(lambda: rocline.scan(frame, label="y", score="s").auc)
+                name = "`BinaryClassificationEvaluator`, `numBins=0`"
+                races.append(("rows", name, ours, timed(lambda: evaluator.evaluate(frame))))
+            return races
 
         race(200_000)  # warms up the JVM and the Python workers for both
-        (our_auc, ours), (peer_auc, peer) = race(size)
-    assert math.isclose(our_auc, peer_auc, rel_tol=1e-9)
-    name = f"`BinaryClassificationEvaluator`, `numBins=0` {duration(peer)}"
-    ratio = peer / ours
-    print_row(f"Spark, {size:,} rows", duration(ours), name, f"{ratio:.1f}x", "2x", ratio >= 2)
+        for job, name, (our_auc, ours), (peer_auc, peer) in race(size):
+            assert math.isclose(our_auc, peer_auc, rel_tol=1e-9)
+            job, name, ratio = f"Spark, {size:,} {job}", f"{name} {duration(peer)}", peer / ours
+            print_row(job, duration(ours), name, f"{ratio:.1f}x", "2x", ratio >= 2)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rows", type=float, default=2e7, help="in the Parquet file, such as 1e9")
-    parser.add_argument("--spark-rows", type=float, default=4e6)
+    parser.add_argument("--rows", type=float, default=1e7, help="in the Parquet file, such as 1e9")
+    parser.add_argument("--spark-rows", type=float, default=2e6)
     parser.add_argument("--only", choices=["batches", "files", "spark"])
     parser.add_argument("--no-duckdb", action="store_true", help="skip the slow peer")
+    parser.add_argument("--no-evaluator", action="store_true", help="skip the slow peer on Spark")
     given = parser.parse_args()
     print_header()
     with tempfile.TemporaryDirectory() as folder:
@@ -190,7 +252,7 @@ def main() -> None:
         if given.only in (None, "files"):
             files(Path(folder), int(given.rows), not given.no_duckdb)
         if given.only == "spark" or (not given.only and importlib.util.find_spec("pyspark")):
-            spark(Path(folder), int(given.spark_rows))
+            spark(Path(folder), int(given.spark_rows), not given.no_evaluator)
 
 
 if __name__ == "__main__":

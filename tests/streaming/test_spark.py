@@ -165,6 +165,17 @@ def test_groups_and_pairs_on_spark_connect_without_persist(remote, tmp_path, mon
         assert_alike(own.to_dict(), expected.to_dict())
 
 
+def test_the_whole_analysis_of_a_dataframe(spark, tmp_path):
+    rng = np.random.default_rng(0)
+    y = np.sort(rng.random(30_000) < 0.1)  # the first rows show only one class
+    table = pa.table(
+        {"y": np.where(y, "Bad", "Good"), "s": rng.normal(y), "g": rng.integers(0, 40, len(y))}
+    )
+    options = {"label": "y", "positive": "bad", "scores": ["s"], "by": "g", "gains": 10}
+    found = rocline.analyze(frame_of(spark, [table], tmp_path), **options).to_dict()
+    assert_alike(found["curves"], rocline.analyze(table, **options).to_dict()["curves"])
+
+
 def test_ml_vectors_and_wide_decimals(spark, assert_same):
     from pyspark.ml.linalg import Vectors
 

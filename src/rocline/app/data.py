@@ -230,7 +230,7 @@ def _with_text(source: Source, names: tuple[str, ...]) -> list[str]:
     return [name for name in names if name in text]
 
 
-def fitting_orders(cells: Cells, name: str, orders: list[list[str]]) -> list[list[str]]:
+def fitting_orders(cells: Cells, name: str, orders: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
     """Those of several lists that have all ratings of a score. One list is checked in use."""
     fitting = []
     for order in orders if len(orders) > 1 else ():

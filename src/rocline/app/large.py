@@ -29,7 +29,11 @@ class SparkSource(Source):
             raise InputError(f"{option(given[0])} does not apply to Spark.")
         named = [name for _, name in request.columns()]
         vars(self).update(vars(open_source(sample_rows(frame, named, request.label))))
-        self.name, self.frame, self.estimated_rows = "Spark DataFrame", frame, sys.maxsize
+        self.name, self.frame = "Spark DataFrame", frame
+
+    @property
+    def estimated_rows(self) -> int:
+        return sys.maxsize
 
 
 def memory_needed(source: Source, request: Request) -> int:

@@ -71,7 +71,7 @@ class Cuts(NamedTuple):
     def slices(self, rising: NDArray[Any]) -> Iterator[tuple[int, slice]]:
         """Each range that holds some of the scores, numbered from the strictest."""
         rising = rising.astype(self.scores.dtype, copy=False)
-        sides = (rising.searchsorted(self.scores, side) for side in ("right", "left"))  # type: ignore[call-overload]
+        sides = (rising.searchsorted(self.scores, side) for side in ("right", "left"))
         edges = np.r_[0, np.where(self.above, *sides), len(rising)]
         for place in np.flatnonzero(np.diff(edges)).tolist():
             yield self._flipped(place), slice(edges[place], edges[place + 1])
@@ -127,8 +127,9 @@ def plan_ranges(
         contest, (n_pos, n_neg) = contests[key[1]], counted[key, "cases"].tolist()
         totals = np.cumulative_sum(counted[key, "amounts"], axis=0, include_initial=True)
         if n_pos and n_neg:
-            sizes = (*totals[-1].tolist(), n_pos, n_neg, contest.unit)
-            whole = Whole(*sizes, contest.direction, contest.scale, Questions())
+            pos, neg = totals[-1].tolist()
+            kind = contest.unit, contest.direction, contest.scale
+            whole = Whole(pos, neg, n_pos, n_neg, *kind, Questions())
             curves[key] = CutCurve(own, totals, whole)
     return Plan(cohorts, contests, curves)
 
@@ -174,7 +175,7 @@ def _marks(cohorts: Cohorts, contests: Sequence[Contest], rate: float, chunk: Ch
     found = _Sums()
     for key, sample in _samples(cohorts, contests, chunk):
         values = sample.scores.values
-        rng = np.random.default_rng([*key, len(values), np.count_nonzero(sample.positive)])
+        rng = np.random.default_rng([*key, len(values), int(np.count_nonzero(sample.positive))])
         picked = rng.integers(len(values), size=rng.binomial(len(values), rate))
         found[key] = [values[np.r_[values.argmin(), values.argmax(), picked]]]
     return found

@@ -76,7 +76,8 @@ class Numbering(NamedTuple):
         )
 
 
-class Parts(NamedTuple):
+@dataclass(frozen=True)
+class Parts:
     """Cohorts of whole groups. In each, the codes of `group` count its own groups from 0."""
 
     numbering: Numbering
@@ -177,9 +178,9 @@ def bin_totals(samples: list[Sample], group: NDArray[np.intp]) -> GroupTotals:
     """The metrics of one bin's groups."""
     positive, scores, weight, frequency = samples[0][:4]
     order, is_new = rank_positions(scores)
-    amounts = (own if own is None else gather(own, order) for own in (weight, frequency))
-    rows = RankedRows(order, is_new[:-1].cumsum(), gather(positive, order), *amounts, None)  # type: ignore[call-arg, arg-type]
-    return group_totals(rows, gather(group, order).astype(np.intp))
+    weight, frequency = (own if own is None else gather(own, order) for own in (weight, frequency))
+    rows = RankedRows(order, is_new[:-1].cumsum(), gather(positive, order), weight, frequency, None)
+    return group_totals(rows, gather(group, order))
 
 
 def all_totals(
@@ -225,7 +226,7 @@ def _sums(numbering: Numbering, contest: Contest, reached: Any, chunk: Chunk) ->
     index = chunk.group.values * np.intp(4) + cells
     amounts: list[Any] = [None, *[sample.frequency] * (sample.frequency is not None)]
     if sample.weight is not None:
-        amount = sample.amounts(slice(None))
+        amount: Any = sample.amounts(slice(None))
         amounts = [None, sample.frequency, *(amount * sample.weight**power for power in range(3))]
     sums = np.zeros((len(amounts), 4, len(numbering.number_of)))
     for total, each in zip(sums, amounts, strict=True):

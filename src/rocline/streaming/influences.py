@@ -20,7 +20,6 @@ from rocline.inference.influence import row_influence
 from rocline.inputs.sample import Sample
 from rocline.ranking.counts import Counts, RankedRows
 from rocline.ranking.order import gather, rank_positions
-from rocline.ranking.segments import picked_from
 from rocline.ranking.tally import tally_rows
 from rocline.streaming.chunks import Chunk
 from rocline.streaming.cutting import CurveKey, Plan
@@ -40,11 +39,11 @@ class _Piece(NamedTuple):
     """One chunk's rows in one range."""
 
     chunk: Any
-    rows: NDArray[np.int32]
-    scores: NDArray[Any]
-    positive: NDArray[np.bool_]
-    weight: NDArray[np.float64] | None
-    frequency: NDArray[np.int64] | None
+    rows: Any  # their places in the chunk
+    scores: Any
+    positive: Any
+    weight: Any
+    frequency: Any
 
 
 def influence_on(area: Area, value: float, kept: Counts) -> RowTerms:
@@ -89,8 +88,8 @@ def sum_over_rows(
     store: Store, plan: Plan, terms: Mapping[CurveKey, RowTerms], measure: Measure
 ) -> dict[int, Any]:
     """For each cohort, the sum of `measure` over the chunks."""
-    steps = (_cut_rows, plan), (_place, plan, terms), (_rejoin, plan, measure)
-    split, *reducers = (functools.partial(*step) for step in steps)
+    split = functools.partial(_cut_rows, plan)
+    reducers = functools.partial(_place, plan, terms), functools.partial(_rejoin, plan, measure)
     sums: dict[int, Any] = {}
     for cohort, own in store.shuffle(split, *reducers, n_keys=plan.n_ranges):
         sums[cohort] = sums[cohort] + own if cohort in sums else own
@@ -106,14 +105,14 @@ def _cut_rows(plan: Plan, name: Any, chunk: Chunk) -> Iterator[tuple[Hashable, A
             sample, cuts = contest.sample(rows), plan.curves[cohort, place].cuts
             order = rank_positions(rankable(sample.scores.values, "lower")).rows
             given = (sample.scores.values, sample.positive, sample.weight, sample.frequency)
-            columns = [
+            columns: list[Any] = [
                 order.astype(np.int32),
                 *(c if c is None else gather(c, order) for c in given),
             ]
             for number, entries in cuts.slices(columns[1]):
                 # Any number of rows may tie, but then each chunk's can be placed alone.
                 key = (cohort, place, number, *[name] * cuts.is_one_score(number))
-                yield key, _Piece(name, *(picked_from(column, entries) for column in columns))
+                yield key, _Piece(name, *(c if c is None else c[entries] for c in columns))
 
 
 def _place(

@@ -139,7 +139,7 @@ def _limits(criteria: tuple[Criterion, ...]) -> Iterator[tuple[Axis, float]]:
 
 
 def _around(points: Any) -> NDArray[np.intp]:
-    return np.add.outer(points, _NEIGHBOURS).ravel()
+    return np.ravel(np.add.outer(points, _NEIGHBOURS))
 
 
 def _crossings(curve: Counts, share: float, targets: NDArray[np.float64]) -> NDArray[np.intp]:

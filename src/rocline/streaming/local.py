@@ -13,7 +13,8 @@ from rocline.inputs.scores import Scores
 from rocline.io.source import Source
 from rocline.ranking.counts import Counts
 from rocline.streaming.batches import read_batches
-from rocline.streaming.chunks import Chunk, Chunker, Receipt
+from rocline.streaming.chunker import Chunker
+from rocline.streaming.chunks import Chunk, Receipt
 from rocline.streaming.cutting import class_run
 from rocline.streaming.job import Batch, Job, Progress, Report
 from rocline.streaming.keeping import Questions, Whole
@@ -37,7 +38,8 @@ class SortedScores:
         job, chunker = self._job, Chunker(self._job)
 
         def sort(chunk: Chunk) -> tuple[Chunk | None, list[tuple[str, Any, Run]]]:
-            return store and chunk, [run for name in self._spills for run in _runs(chunk, name)]
+            runs = [run for name in self._spills for run in _runs(chunk, name)]
+            return chunk if store else None, runs
 
         with contextlib.closing(read_batches(source, job)) as batches:
             chunks = chunker.chunks(_reported(batches, report))

@@ -122,11 +122,12 @@ class Scan(Roc):
             self.at(point.threshold)
         return found
 
-    def grey_zone(self, *, rule_out: float, rule_in: float, **options: Any) -> Zones:
+    def grey_zone(self, **options: Any) -> Zones:
         """As for `Roc`, if both limits were given to `scan` in `cutoffs`."""
-        self.cutoff(min_sensitivity=rule_out)
-        self.cutoff(min_specificity=rule_in)
-        return super().grey_zone(rule_out=rule_out, rule_in=rule_in, **options)
+        limits = {**Roc.grey_zone.__kwdefaults__, **options}  # type: ignore[dict-item]
+        self.cutoff(min_sensitivity=limits["rule_out"])
+        self.cutoff(min_specificity=limits["rule_in"])
+        return super().grey_zone(**options)
 
     def partial_auc(
         self, *, fpr: tuple[float, float] | None = None, tpr: tuple[float, float] | None = None
@@ -224,13 +225,13 @@ class Scan(Roc):
         self._require_every_point("Judging a target point")
         return super().assess(fpr=fpr, tpr=tpr, prevalence=prevalence)
 
-    def band(self, level: float = 0.95) -> Band:
+    def band(self, level: float = 0.95, **options: Any) -> Band:
         self._require_every_point("A band")
-        return super().band(level)
+        return super().band(level, **options)
 
-    def binormal(self, level: float = 0.95) -> Binormal:
+    def binormal(self, level: float = 0.95, **options: Any) -> Binormal:
         self._require_every_point("The binormal model")
-        return super().binormal(level)
+        return super().binormal(level, **options)
 
     def summary(self) -> dict[str, Any]:
         """`to_dict()` without the arrays of points."""
@@ -275,7 +276,8 @@ class Scan(Roc):
     def _risks(self) -> list[sums.Risks]:
         risks = [each.risks for each in self._summary.sums]
         if any(isinstance(each, InputError) for each in risks):
-            require_risks(*(float(self._counts.threshold(end)) for end in (len(self.fpr) - 1, 1)))
+            lowest, highest = (self._counts.threshold(end) for end in (len(self.fpr) - 1, 1))
+            require_risks(float(lowest), float(highest))
         return [each for each in risks if isinstance(each, sums.Risks)]
 
     @property

@@ -67,7 +67,7 @@ class ScanOptions(OtherLabels, total=False):
 
 
 @overload
-def scan(source: Any, *, label: str, score: str, **options: Unpack[ScanOptions]) -> Scan: ...  # type: ignore[overload-overlap]
+def scan(source: Any, *, label: str, score: str, **options: Unpack[ScanOptions]) -> Scan: ...
 @overload
 def scan(
     source: Any, *, label: str, score: Sequence[str], **options: Unpack[ScanOptions]

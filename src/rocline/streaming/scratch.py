@@ -33,7 +33,7 @@ class ScratchFile:
         if folder is not None and not os.path.isdir(folder):
             named = option("spill_dir", repr(str(folder)))
             raise InputError(f"{named} is not a folder. Create it.")
-        self._folder, self._lock = folder and os.fspath(folder), threading.Lock()
+        self._folder, self._lock = None if folder is None else os.fspath(folder), threading.Lock()
         self._file = tempfile.SpooledTemporaryFile(  # noqa: SIM115
             _BYTES_KEPT_IN_MEMORY, prefix="rocline-", dir=self._folder
         )

@@ -27,7 +27,8 @@ from pyspark.sql import functions, types
 from rocline.errors import InputError
 from rocline.inputs.column import Column
 from rocline.io.spelling import find_name
-from rocline.streaming.chunks import Chunk, Chunker, Receipt
+from rocline.streaming.chunker import Chunker
+from rocline.streaming.chunks import Chunk, Receipt
 from rocline.streaming.job import Batch, Job
 from rocline.streaming.stores import InputChangedError, Keyed, Reduce, ResultT, Split
 from rocline.streaming.values import hashes
