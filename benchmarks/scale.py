@@ -40,7 +40,8 @@ WINDOW_QUERY = """
 # The same in each group. Their mean AUC, weighted by cases, checks that both agree.
 GROUPS_QUERY = """
     SELECT sum(auc * n) / sum(n) FROM (
-        SELECT sum(pos * (2 * below + neg)) / (2e0 * sum(pos) * sum(neg)) AS auc, sum(pos + neg) AS n
+        SELECT sum(pos * (2 * below + neg)) / (2e0 * sum(pos) * sum(neg)) AS auc,
+            sum(pos + neg) AS n
         FROM (
             SELECT g, pos, neg,
                 sum(neg) OVER (PARTITION BY g ORDER BY s ROWS UNBOUNDED PRECEDING) - neg AS below

@@ -4,6 +4,7 @@ import datetime
 from decimal import Decimal
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 from hypothesis import Phase, given, settings
@@ -218,3 +219,53 @@ def test_very_many_tied_optima_are_counted_and_only_the_first_are_listed(range_r
     found = rocline.scan(rows, label="y", score="s").cutoff().to_dict()
     assert (found["n_ties"], len(found["ties"])) == (6000, 1000)
     assert found == rocline.roc(*rows.values()).cutoff().to_dict()
+
+
+@pytest.mark.parametrize(
+    "score",
+    [
+        lambda n: n > 40,
+        lambda n: (n / 10).astype(np.float32),
+        lambda n: n + 2**62,
+        lambda n: np.where(n < 9, -np.inf, np.where(n > 80, np.inf, n)),
+        lambda n: np.datetime64("2025-01-01") + n,
+    ],
+    ids=["booleans", "float32", "large integers", "infinities", "dates"],
+)
+def test_kinds_of_scores_and_groups(score, range_rows):
+    range_rows(20)
+    rng = np.random.default_rng(0)
+    y, numbers, codes = rng.integers(0, 2, 300), rng.integers(0, 90, 300), rng.integers(0, 3, 300)
+    sizes = pd.Categorical.from_codes(codes, ["small", "medium", "large"], ordered=True)
+    frame = pd.DataFrame({"y": y, "a": score(numbers), "b": rng.normal(y), "size": sizes})
+    found = rocline.scan(frame, label="y", score=["a", "b"], by="size")
+    alike(found["a"].grouped(), rocline.grouped(y, frame["a"], frame["size"]))
+    alike(found.compare(), rocline.compare(y, frame[["a", "b"]]))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"by": "empty", "missing": "drop"}, "No row has a value of 'empty'"),
+        ({"by": "empty"}, "missing value .* in 4 rows.*'empty'"),
+        ({"score": ["a", "empty"], "missing": "drop"}, "'empty'"),
+        ({"score": ["a", "a"]}, "each once"),
+        ({"score": ["a", "b"], "classes": True, "by": "a"}, "does not apply to classes"),
+        ({"label": "a", "score": ["y", "b"], "classes": True}, "2 scores but more classes"),
+        ({"partial_areas": [(0, 0.1)]}, "keywords of partial_auc"),
+        ({"calibration": True, "direction": "lower"}, "predicted risks"),
+    ],
+)
+def test_refusals(options, message):
+    rows = {"y": [0, 1, 0, 1], "a": [1, 2, 3, 4], "b": [2, 1, 3, 4], "empty": [np.nan] * 4}
+    with pytest.raises(InputError, match=message):
+        rocline.scan(rows, **{"label": "y", "score": "a"} | options)
+
+
+def test_progress_rises_to_the_end_of_each_stage():
+    steps, rng = [], np.random.default_rng(0)
+    rows = {"y": np.arange(90) % 2, "a": rng.random(90), "g": np.arange(90) % 3}
+    rocline.scan(rows, label="y", score="a", by="g", progress=steps.append)
+    for stage in ("reading", "ranking", "grouping"):
+        shares = [step.share for step in steps if step.stage == stage and step.share is not None]
+        assert (shares, shares[-1]) == (sorted(shares), 1)

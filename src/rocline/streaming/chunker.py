@@ -111,7 +111,6 @@ class Chunker:
                 scale,
                 n_dropped,
                 rows.n_unused,
-                None,
                 batch.notes,
                 rows.other_labels,
                 rows.seen,

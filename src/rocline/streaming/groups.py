@@ -23,6 +23,7 @@ from rocline.errors import InputError
 from rocline.inputs.column import Column
 from rocline.inputs.groups import Groups, to_groups
 from rocline.inputs.sample import Sample
+from rocline.phrasing import listed
 from rocline.ranking.counts import RankedRows
 from rocline.ranking.order import gather, rank_positions
 from rocline.streaming.chunks import Chunk, Receipt
@@ -145,6 +146,8 @@ def take_census(
     numbering = Numbering(scores, dict(zip(keys, itertools.count(), strict=False)))
     by_key = store.total(functools.partial(_sums, numbering, contests[0], reached))
     used = np.flatnonzero(by_key[0].any(axis=0))
+    if not len(used):
+        raise InputError(f"No row has a value of {listed(by)} as well as a label and a score.")
     values = zip(*keys, strict=True) if len(by) > 1 else [keys]
     columns = {
         name: _key_column(list(own), receipt.key_orders.get(name)).take(used)

@@ -56,7 +56,6 @@ class Ledger:
     scale: Scale | None = None
     n_dropped: int = 0  # rows with a missing value
     n_unused: int = 0  # rows of zero weight or frequency
-    first_missing: str | None = None  # where, in words
     reader_notes: tuple[str, ...] = ()
     other_labels: Mapping[Any, int] = field(default_factory=dict)  # rows of neither class
     seen: frozenset[Any] = frozenset()  # the labels named for a class that some row has
@@ -80,7 +79,6 @@ class Ledger:
             self.scale or other.scale,
             self.n_dropped + other.n_dropped,
             self.n_unused + other.n_unused,
-            self.first_missing or other.first_missing,
             self.reader_notes + other.reader_notes,
             Counter(self.other_labels) + Counter(other.other_labels)
             if other.other_labels
@@ -108,7 +106,7 @@ class Ledger:
 def split(rows: Rows, rules: Rules) -> tuple[dict[Any, Run], Ledger]:
     """Copy checked rows, whose columns are the label and the score, into a run per label."""
     (_, labels), (score_name, scores) = rows.columns.items()
-    left_out = rows.n_dropped, rows.n_unused, None, (), rows.other_labels, rows.seen
+    left_out = rows.n_dropped, rows.n_unused, (), rows.other_labels, rows.seen
     if not len(labels.values):
         return {}, Ledger({}, None, *left_out)
     positive, classes = split_classes(labels, *rules.choice.names)
