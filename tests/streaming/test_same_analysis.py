@@ -236,7 +236,7 @@ def test_kinds_of_scores_and_groups(score, range_rows):
     range_rows(20)
     rng = np.random.default_rng(0)
     y, numbers, codes = rng.integers(0, 2, 300), rng.integers(0, 90, 300), rng.integers(0, 3, 300)
-    sizes = pd.Categorical.from_codes(codes, ["small", "medium", "large"], ordered=True)
+    sizes = np.array(["small", "medium", "large"])[codes]
     frame = pd.DataFrame({"y": y, "a": score(numbers), "b": rng.normal(y), "size": sizes})
     found = rocline.scan(frame, label="y", score=["a", "b"], by="size")
     alike(found["a"].grouped(), rocline.grouped(y, frame["a"], frame["size"]))

@@ -15,6 +15,7 @@ Status = Callable[[str, float | None], object]
 
 # The peak of an analysis in memory, for each row and column read.
 _BYTES_PER_CELL = 50
+_MARGIN = 1.4  # groups and comparisons take more, and a stated limit must hold
 _ALWAYS_FITS = 250 * 10**6
 _AMPLE_BYTES = 10**9
 
@@ -46,7 +47,7 @@ def is_too_large(source: Source, request: Request) -> bool:
     """Whether that is more memory than is allowed or free."""
     needed = memory_needed(source, request)
     if request.memory is not None:
-        return needed + LIBRARY_BYTES > to_bytes(request.memory)
+        return needed * _MARGIN + LIBRARY_BYTES > to_bytes(request.memory)
     return needed > _ALWAYS_FITS and needed > free_bytes()
 
 

@@ -134,11 +134,7 @@ class Chunker:
         names, first, group = self._job.names, parts[0], None
         if names.by:
             group = _keyed([_end_to_end(columns) for columns in zip(*keys, strict=True)])
-            given = zip(names.by, keys[0], strict=True)
-            receipt = Receipt(
-                keys=dict.fromkeys(group.levels or ()),
-                key_orders={name: c.levels for name, c in given if c.levels and _is_rated(c)},
-            )
+            receipt = Receipt(keys=dict.fromkeys(group.levels or ()))
             self.receipt = self.receipt.plus(receipt, self._job)
         return Chunk(
             _end_to_end([part.label for part in parts]),
@@ -211,10 +207,6 @@ def _types(chunk: Chunk, by: Sequence[Column]) -> list[Any]:
         chunk.unit,
         *(c.levels is None and c.values.dtype.str for c in (*chunk.scores.values(), *by)),
     ]
-
-
-def _is_rated(column: Column) -> bool:
-    return column.ordered and not isinstance((column.levels or [0])[0], np.datetime64)
 
 
 def _end_to_end(parts: Sequence[Column]) -> Column:

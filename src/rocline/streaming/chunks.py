@@ -68,7 +68,6 @@ class Receipt:
     ledgers: Mapping[str, Ledger] = field(default_factory=dict)  # of each score's own rows
     labels: Mapping[Any, None] = field(default_factory=dict)
     keys: Mapping[Any, None] = field(default_factory=dict)  # of the groups
-    key_orders: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # ordered categories
     n_rows: int = 0
     n_incomplete: int = 0  # rows with a missing value in any column
     group_gaps: Counter[str] = field(default_factory=Counter)  # missing values, by grouping column
@@ -98,7 +97,6 @@ class Receipt:
             ledgers,
             labels,
             keys,
-            {**other.key_orders, **self.key_orders},
             self.n_rows + other.n_rows,
             self.n_incomplete + other.n_incomplete,
             self.group_gaps + other.group_gaps,

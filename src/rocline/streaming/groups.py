@@ -150,8 +150,7 @@ def take_census(
         raise InputError(f"No row has a value of {listed(by)} as well as a label and a score.")
     values = zip(*keys, strict=True) if len(by) > 1 else [keys]
     columns = {
-        name: _key_column(list(own), receipt.key_orders.get(name)).take(used)
-        for name, own in zip(by, values, strict=True)
+        name: _key_column(list(own)).take(used) for name, own in zip(by, values, strict=True)
     }
     groups, group_of = to_groups(regroup(columns)), np.full(len(keys), -1)
     group_of[used] = groups.codes
@@ -210,14 +209,12 @@ def _narrow(numbers: NDArray[np.intp]) -> NDArray[Any]:
     return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
 
 
-def _key_column(values: list[Any], order: Sequence[Any] | None) -> Column:
-    """Values as a column of codes. They keep the `order` of categories, if that has them all."""
+def _key_column(values: list[Any]) -> Column:
+    """Values as a column of codes, as a file's labels are read."""
     if any(isinstance(value, str) for value in values):
         values = list(map(str, values))  # of one type, so that they can be sorted
-    is_ordered = order is not None and set(values) <= set(order)
-    levels = list(order if order and is_ordered else dict.fromkeys(values))
-    place_of = dict(zip(levels, itertools.count(), strict=False))
-    return Column(np.fromiter(map(place_of.__getitem__, values), np.intp), None, levels, is_ordered)
+    place_of = {value: place for place, value in enumerate(dict.fromkeys(values))}
+    return Column(np.fromiter(map(place_of.__getitem__, values), np.intp), None, list(place_of))
 
 
 def _sums(numbering: Numbering, contest: Contest, reached: Any, chunk: Chunk) -> Floats:
