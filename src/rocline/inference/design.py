@@ -18,7 +18,7 @@ from rocline.phrasing import counted
 from rocline.ranking.counts import Counts, RankedRows
 
 _CLASSES = ("positive", "negative")
-_FEW_CLUSTERS = 30
+FEW_CLUSTERS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,10 +84,10 @@ class Design:
     def notes(self) -> tuple[str, ...]:
         """A warning for the methods that take a clustered variance at face value."""
         fewest = min(self.n_clusters)
-        if self.n_clusters == self.n_cases or fewest >= _FEW_CLUSTERS:
+        if self.n_clusters == self.n_cases or fewest >= FEW_CLUSTERS:
             return ()
         return (
-            f"One class comes from only {fewest} clusters. With fewer than {_FEW_CLUSTERS}, this "
+            f"One class comes from only {fewest} clusters. With fewer than {FEW_CLUSTERS}, this "
             "method's intervals and p-values run somewhat small.",
         )
 

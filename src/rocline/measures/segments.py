@@ -91,7 +91,7 @@ class Curves:
         of_pos = (self._each((1 - self.auc) * self.neg.cases) - self._fp) / pairs
         of_neg = (self._tp - self._each(self.auc * self.pos.cases)) / pairs
         step = rows.is_new.cumsum() - 1
-        of_rows = of_pos[step] * self.pos.amount + of_neg[step] * self.neg.amount
+        of_rows: Floats = of_pos[step] * self.pos.amount + of_neg[step] * self.neg.amount
         return np.nan_to_num(of_rows)
 
     def rank_variance(self) -> Floats:

@@ -114,7 +114,8 @@ def _draw_forest(ax: Axes | None, lines: Sequence[Line], level: float) -> Axes:
     row_of, count = _union([line.groups() for line in lines]), len(lines)
     ax = axes_or_new(ax, (_WIDE[0], max(1.1 + (0.06 + 0.15 * count) * len(row_of), 2.4)))
     frame(ax, _axis_label(lines, level), as_text(", ".join(key.name for key in lines[0].keys)))
-    ticks, words = [], []
+    ticks: list[float] = []
+    words: list[str] = []
     for at, line in enumerate(lines):
         rows = np.array([row_of[group] for group in line.groups()]) + (at - (count - 1) / 2) * (
             0.8 / count
@@ -164,7 +165,7 @@ def _draw_trend(
             panel.plot(at[rows], line.value[rows], marker="o", markersize=size, label=label, **look)
             if banded:
                 limits = line.low[rows], line.high[rows]
-                panel.fill_between(at[rows], *limits, color=look["color"], alpha=0.12, linewidth=0)
+                panel.fill_between(at[rows], *limits, color=look["color"], alpha=0.12)
     ticks, texts = _spaced(x, _MOST_TICKS // columns), list(map(as_text, names))
     y_label = _axis_label(lines, level if banded else None)
     for place, panel in enumerate(panels):

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from rocline.analyses.groups.breakdown import GroupTotals, delong_variance
 from rocline.inference import contrasts, literature
 from rocline.inference.bounds import effective_size
-from rocline.inference.design import cases_worth
+from rocline.inference.design import FEW_CLUSTERS, cases_worth
 from rocline.inference.group_clusters import GroupClusters
 from rocline.inference.p_values import SMALLEST_P, chi_square_p, p_notes
 from rocline.inference.variance import ROUNDING_VARIANCE
@@ -65,6 +65,7 @@ class _Clustering(NamedTuple):
 
     variance: Floats
     units: Floats  # each class's effective clusters
+    most_own_df: Floats | float = np.inf
     correlation: Floats | None = None  # between groups, with zeros on the diagonal
     most_df: float = np.inf  # what all clusters together allow
 
@@ -130,6 +131,11 @@ def equal_aucs_test(
     design = _Clustering(delong_variance(metrics.scatter, metrics.cases), 1 / metrics.squares)
     if clusters is not None:
         design = _clustering(clusters.regrouped(np.where(enough, enough.cumsum() - 1, -1)))
+        if classical and design.units.min() < FEW_CLUSTERS:
+            notes += (
+                f"With under {FEW_CLUSTERS} clusters of a class in a group, the chi-square test's "
+                "p-value runs small.",
+            )
     p_value, statistic, df = (
         _chi_square(metrics.auc, design) if classical else max(_f_tests(metrics, design))
     )
@@ -137,12 +143,14 @@ def equal_aucs_test(
 
 
 def _clustering(clusters: GroupClusters) -> _Clustering:
+    # A cluster that holds both classes counts once.
+    most_df = np.bincount(clusters.group) - 1.0
+    own = _Clustering(clusters.variance, clusters.units, most_df)
     if not clusters.n_shared:
-        return _Clustering(clusters.variance, clusters.units)
-    in_all = clusters.regrouped(np.zeros(clusters.group[-1] + 1, np.intp)).units
-    return _Clustering(
-        clusters.variance, clusters.units, clusters.correlation(), _satterthwaite(in_all).item()
-    )
+        return own
+    whole = clusters.regrouped(np.zeros(len(most_df), np.intp))
+    in_all = min(_satterthwaite(whole.units).item(), len(whole.group) - 1)
+    return own._replace(correlation=clusters.correlation(), most_df=in_all)
 
 
 def _satterthwaite(units: Floats) -> Floats:
@@ -176,7 +184,7 @@ def _f_tests(
     common = auc[0] + (share * (auc - auc[0])).sum()
     observed = float((share * (auc - common) ** 2).sum())
     parts, scales = _components(metrics), np.stack((*squares, squares.prod(axis=0)))
-    freedom, own_df = design.units - 1, _satterthwaite(design.units)
+    freedom, own_df = design.units - 1, np.minimum(_satterthwaite(design.units), design.most_own_df)
     independent = delong_variance(metrics.scatter, metrics.cases)
     fewest, units = 1 / squares.max(axis=0), design.units.min(axis=0)
     effect = np.divide(

@@ -87,7 +87,7 @@ class Curves(Feature):
             yield from part.notes if part else ()
 
     def answers(self) -> Iterator[str]:
-        for name in self.study.ranked if self.request.null_auc is not None else ():
+        for name in self._curves if self.request.null_auc is not None else ():
             if (test := self.areas[name].auc_test) and test.p_value is not None:
                 shown = (
                     "The data show" if test.p_value < 1 - self.request.level else "It is not shown"
