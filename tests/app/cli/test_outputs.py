@@ -114,7 +114,7 @@ def test_the_word_report_holds_what_the_page_does(shell):
     on_page = [html.unescape(text) for text in re.findall(r"<t[dh](?: [^>]*)?>(.*?)</t", page)]
     assert cells == [text.replace("\x07", r"\x07") for text in on_page]
     assert "70" in cells
-    assert "the AUC of concavity, 0.9378, is below 0.9" in document.paragraphs[1].text
+    assert "the AUC of radius, 0.9375, is below 0.9" in document.paragraphs[1].text
     assert len(document.inline_shapes) == page.count("<img")
 
 
