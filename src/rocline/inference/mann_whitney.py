@@ -40,8 +40,8 @@ SADDLEPOINT = Method(
     literature.SKOVGAARD,
 )
 
-_LEAST_CASES = 20  # in the smaller class; of sparse scores, away from the commonest
-_SPARSE = 0.4  # the share of cases away from the commonest score
+_LEAST_CASES = 20  # in the smaller class
+_LEAST_OTHERS = 5  # that it can expect away from the commonest score
 _MOST_SKEW = 0.05  # at which a p-value of 1e-5 is still within a third of the truth
 _MOST_WORK, _WORK_PER_CALL = 2e7, 3000  # array elements, for an exact p-value
 _MOST_STEPS = 20_000  # longer tables are merged for the saddlepoint
@@ -62,8 +62,8 @@ def is_rough(n_pos: Any, n_neg: Any, tied: Any) -> Any:
     others = 1 - np.cbrt(tied)  # at most the share away from the commonest score
     imbalance = np.abs(n_pos - n_neg) / np.sqrt(n_pos * n_neg * (n_pos + n_neg))
     skewed = (1 - others) * imbalance > _MOST_SKEW * np.sqrt(others)
-    telling = np.minimum(n_pos, n_neg) * np.where(others < _SPARSE, others, 1)
-    return (telling < _LEAST_CASES) | skewed
+    fewest = np.minimum(n_pos, n_neg)
+    return (fewest < _LEAST_CASES) | (fewest * others < _LEAST_OTHERS) | skewed
 
 
 def rough_p(
