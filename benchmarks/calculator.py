@@ -44,6 +44,16 @@ STOPWATCH = """([event, selector]) => {
     observer.observe(document.querySelector(selector), { childList: true, subtree: true });
   });
 }"""
+FIGURE_STOPWATCH = """() => {
+  window.drawn = new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error("No figure was drawn")), 60000);
+    let start;
+    addEventListener("change", ({ timeStamp }) => (start = timeStamp), { capture: true });
+    const stop = () => setTimeout(() => resolve((performance.now() - start) / 1000));
+    const holder = document.querySelector("#first-figure");
+    holder.addEventListener("load", () => requestAnimationFrame(stop), { capture: true });
+  });
+}"""
 
 
 @contextlib.contextmanager
@@ -95,10 +105,12 @@ def send(page: Page, path: Path) -> None:
     page.set_input_files("#file", path)
 
 
-def first_plot(page: Page, path: Path, auc: float) -> float:
+def first_results(page: Page, path: Path, auc: float) -> tuple[float, float]:
+    """From choosing the file to its AUC, and to its figure, which Python draws afterwards."""
+    page.evaluate(FIGURE_STOPWATCH)
     taken = timed(page, "change", "#data-headline", lambda: send(page, path))
     assert page.locator("#data-headline .value").first.inner_text() == f"{auc:.4f}"
-    return taken
+    return taken, page.evaluate("drawn")
 
 
 def slides(page: Page, labels: np.ndarray, scores: np.ndarray) -> list[float]:
@@ -214,8 +226,10 @@ def main() -> None:
         loads = []
         for _ in range(3):
             with calculator(browser) as open_page:
-                loads.append(first_plot(open_page(), path, auc))
-        report("A million rows of CSV to the first plot, on a new server", loads, 2)
+                loads.append(first_results(open_page(), path, auc))
+        headlines, figures = map(list, zip(*loads, strict=True))
+        report("A million rows of CSV to the AUC, on a new server", headlines, 2)
+        report("The same, to the first figure", figures, 2)
 
         with calculator(browser) as open_page:
             typing, loading = open_page(), open_page()

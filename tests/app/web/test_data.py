@@ -192,3 +192,40 @@ def test_no_choice_names_a_file_on_the_server(client, held, tmp_path):
     asked = form(held, CHOICES | paths | {"apply_to": str(CANCER)}) | {"file": "report.json"}
     assert client.post("api/download", json=asked).json()["applied_to"] is None
     assert not list(tmp_path.iterdir())
+
+
+def test_the_page_mentions_controls_and_not_flags(client):
+    controls = client.get("api/setup").json()["controls"]
+    assert not [each for each in controls if "--" in each["help"] + each["heading"]]
+    held = upload(client, EXAMPLES["follow-up"].path.read_bytes())
+    choices = {"time": "months", "event": "status", "scores": ["marker"]}
+    notes = client.post("api/analysis", json=form(held, choices)).json()["notes"]
+    assert "“Horizons”" in " ".join(notes)
+
+
+@pytest.mark.parametrize(
+    ("choices", "prompt"),
+    [
+        ({"scores": ["radius"], "weight": "texture"}, "Choose the label"),
+        ({"time": "radius", "event": "malignant"}, "Tick at least one score"),
+        ({"positive_scores": "radius", "negative_scores": "texture"}, ""),
+        ({"indicators": ["malignant"], "scores": ["radius"]}, ""),
+    ],
+)
+def test_a_prompt_asks_only_for_what_the_analysis_needs(client, held, choices, prompt):
+    reply = client.post("api/analysis", json=form(held, choices)).json()
+    assert reply["prompt"].startswith(prompt) if prompt else "prompt" not in reply
+
+
+def test_lower_is_shared_where_scores_have_no_direction_of_their_own(client):
+    held = client.post("api/examples", json={"key": "readers"}).json()
+    choices = client.post("api/preview", json=held).json()["suggested"] | {"lower": ["rating"]}
+    command = client.post("api/analysis", json=form(held, choices)).json()["command"]
+    assert "--direction lower" in command
+
+
+def test_a_moved_threshold_is_no_longer_prespecified(client, held):
+    choices = CHOICES | {"scores": ["radius"], "thresholds": ["14"], "prespecified": True}
+    moved = form(held, choices, rule="typed", threshold="15")
+    assert "--prespecified" in client.post("api/analysis", json=form(held, choices)).text
+    assert "--prespecified" not in client.post("api/analysis", json=moved).json()["command"]

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+import rocline
 from rocline.examples import EXAMPLES
 
 
@@ -26,6 +27,23 @@ def auc(page):
     return page.locator("#data-headline .value").first
 
 
+def control(page, title):
+    """The control of an option, found as a user would."""
+    if page.locator("#more").get_attribute("open") is None:
+        page.locator("#more > summary").click()
+    page.get_by_label("Find an option").fill(title)
+    return page.get_by_label(title, exact=True)
+
+
+def enter(field, text):
+    field.fill(text)
+    field.blur()
+
+
+def remedy(page, label):
+    page.locator("#data-problem").get_by_role("button", name=label).click()
+
+
 def table(page, title):
     return page.locator("#data-tables section", has=page.locator("h3", has_text=title))
 
@@ -38,8 +56,10 @@ def marks(page):
 def test_the_slider_moves_everything_with_exact_counts(page):
     open_example(page, "Breast cancer")
     expect(page.locator("#data-tables")).to_contain_text("radius vs texture")
-    before = marks(page)
+    before, balanced = marks(page), page.get_by_role("button", name="Balanced")
+    expect(balanced).to_have_attribute("aria-pressed", "true")
     page.locator("#threshold-slider").press("PageDown")
+    expect(balanced).to_have_attribute("aria-pressed", "false")
     expect(page.get_by_label("Exact threshold")).not_to_have_value("15.05")
     rows = pd.read_csv(EXAMPLES["breast-cancer"].path)
     threshold = page.get_by_label("Exact threshold").input_value()
@@ -169,9 +189,7 @@ def test_back_finds_the_file_and_its_choices(page, address):
 
 def test_any_option_can_be_found_and_a_remedy_is_one_click(page):
     open_example(page, "Loans")
-    page.locator("#more > summary").click()
-    page.get_by_label("Find an option").fill("fold")
-    page.get_by_label("Folds", exact=True).select_option("month")
+    control(page, "Folds").select_option("month")
     expect(table(page, "by fold")).to_contain_text("2025-03")
     page.get_by_role("button", name="Change file").click()
     content = "y;größe\n0;1\n0;3\n1;2\n1;4\n".encode("cp1252")
@@ -220,3 +238,84 @@ def test_some_classes_against_others(page):
     for name, part in {"none": "negative", "mild": "positive", "severe": "positive"}.items():
         page.get_by_label(f"Part of class {name}").select_option(part)
     expect(auc(page)).to_have_text("0.7500")
+
+
+def test_ratings_that_are_mostly_numbers_can_be_ordered(page):
+    open_text(page, "y,score\n0,1\n0,2\n0,4a\n1,3\n1,4b\n1,5\n")
+    expect(page.locator("#data-problem")).to_contain_text("'4a'")
+    enter(page.get_by_label("Order of ratings"), "1, 2, 3, 4a, 4b, 5")
+    expect(auc(page)).to_have_text("0.8889")
+
+
+def test_follow_up_with_events_in_words_needs_no_label(page):
+    rows = pd.read_csv(EXAMPLES["follow-up"].path)
+    codes = rows.status.map({0: "alive", 1: "relapse", 2: "died"})
+    open_text(page, rows.assign(status=codes).to_csv(index=False))
+    control(page, "Time").select_option("months")
+    control(page, "Event").select_option("status")
+    page.locator("#scores").get_by_role("checkbox", name="marker").check()
+    remedy(page, "Clear “Label”")
+    remedy(page, "Use “Positive class: relapse”")
+    enter(control(page, "Censored"), "alive")
+    enter(control(page, "Horizons"), "12")
+    enter(control(page, "Prevalence").first, "20%")
+    expect(page.locator("#command")).to_contain_text("--prevalence 0.2")
+    expected = rocline.survival(rows.months, rows.status, rows.marker, horizons=[12])
+    expect(auc(page)).to_have_text(f"{expected.auc[0]:.4f}")
+    expect(page.locator("#label :checked")).to_have_text("Not needed here")
+    expect(page.locator("#by")).to_be_hidden()
+
+
+def test_indicators_go_with_scores_in_the_order_of_ticking(page):
+    open_text(page, "a,b,pb,pa\n1,0,.2,.9\n0,1,.8,.1\n1,1,.7,.6\n0,0,.3,.4\n")
+    control(page, "Indicators")
+    for name in ("b", "a"):
+        page.locator("#option-indicators").get_by_role("checkbox", name=name, exact=True).check()
+    page.locator("#label").select_option("")
+    for name in ("pb", "pa"):
+        page.locator("#scores").get_by_role("checkbox", name=name).check()
+    expect(page.locator("#command")).to_contain_text("--indicator b --indicator a")
+    expect(auc(page)).to_have_text("1.0000")
+
+
+def test_a_typed_rule_goes_only_when_the_user_says_so(page):
+    open_text(page, "y,__proto__,a=b\n0,1,1\n0,3,2\n1,2,3\n1,4,4\n")
+    for name in ("__proto__", "a=b"):
+        page.locator("#scores").get_by_role("checkbox", name=name).check()
+    expect(page.locator("#explored option")).to_have_count(2)
+    page.get_by_label("Exact threshold").fill("2.5")
+    enter(control(page, "Margin"), "0.1")
+    remedy(page, "Clear “Margin”")
+    expect(page.locator("#data-results")).to_have_attribute("data-state", "fresh")
+    expect(page.locator("#command")).to_contain_text("--threshold __proto__=2.5")
+
+    page.get_by_label("Exact threshold").fill("x")
+    enter(control(page, "Confidence level"), "90%")
+    remedy(page, "Reset the thresholds")
+    expect(page.locator("#command")).to_contain_text(re.compile("--level 0.9$"))
+
+    page.get_by_label("Exact threshold").fill("2.5")
+    enter(control(page, "Least precision"), "90%")
+    expect(page.locator("#rule")).to_contain_text("90%")
+    expect(page.locator("#command")).not_to_contain_text("--threshold")
+
+
+def test_a_reload_finds_a_table_that_the_tab_cannot_store(page):
+    rows = "ill;1\nill;3\nwell;2\nwell;4\n" * 5000
+    page.evaluate("sessionStorage.other = 'x'.repeat(5_200_000)")
+    open_text(page, f"state;value\n{rows}")
+    page.get_by_label("Positive class", exact=True).select_option(label="well")
+    expect(auc(page)).to_have_text("0.7500")
+    page.reload()
+    expect(auc(page)).to_have_text("0.7500")
+    assert "file" not in page.evaluate("JSON.parse(sessionStorage['rocline-data']).upload")
+
+
+def test_a_refused_paste_stays_to_be_corrected(page):
+    page.get_by_role("tab", name="Data").click()
+    box = page.get_by_label("Or paste a table")
+    box.fill("y,s")
+    page.get_by_role("button", name="Use this table").click()
+    expect(page.locator("#data-problem")).not_to_be_empty()
+    expect(box).to_be_visible()
+    expect(box).to_have_value("y,s")

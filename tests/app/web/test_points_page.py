@@ -29,8 +29,8 @@ def place_on_plot(page, selector):
 
 def test_opens_on_the_worked_example(page):
     expect(page.locator("#points-headline .value")).to_have_text(["0.8792", "0.7584"])
-    expect(page.locator("#cutoff-figures .value")).to_have_text(["88.0%", "75.0%", "0.6300"])
-    expect(page.locator("#target-figures .value")).to_have_text(["72.0%", "88.0%", "0.6000"])
+    expect(page.locator("#cutoff-numbers .value")).to_have_text(["88.0%", "75.0%", "0.6300"])
+    expect(page.locator("#target-numbers .value")).to_have_text(["72.0%", "88.0%", "0.6000"])
     expect(page.locator("#verdict")).to_contain_text("on the curve")
     assert place_on_plot(page, ".cutoff") == pytest.approx((0.25, 0.88), abs=0.004)
     assert place_on_plot(page, ".handle") == pytest.approx((0.12, 0.72), abs=0.004)
@@ -187,7 +187,7 @@ def test_links_of_format_1_are_read_and_written(open_page, address):
     page = open_page(address + FORMAT_1_LINK)
     expect(page.locator("#comparison tbody th")).to_have_text(["Old", "New & improved"])
     expect(auc(page)).to_have_text("0.8000")
-    expect(page.locator("#target-figures")).to_contain_text("PPV33.3%")
+    expect(page.locator("#target-numbers")).to_contain_text("PPV33.3%")
     page.get_by_role("button", name="Old").click()
     expect(page).to_have_url(address + FORMAT_1_LINK.replace("active=1", "active=0"))
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocline.analyses.curve.roc import Roc
+from rocline.app.web.forms import in_page_words
 from rocline.measures.thinning import visible_points
 from rocline.sections import ROWS_ON_SCREEN, Section
 
@@ -16,11 +17,6 @@ Block = dict[str, Any]
 
 # About one point for each pixel of a chart.
 CHART_RESOLUTION = 500
-
-
-def figure(label: str, value: str, detail: str = "") -> Block:
-    """One labelled number."""
-    return {"label": label, "value": value, "detail": detail}
 
 
 def table(head: Sequence[str], rows: Iterable[Sequence[str]], **extras: Any) -> Block:
@@ -31,7 +27,7 @@ def table(head: Sequence[str], rows: Iterable[Sequence[str]], **extras: Any) -> 
 def section_table(section: Section, most_rows: int = ROWS_ON_SCREEN) -> Block:
     """A result's section, as a table with its title and its sentences."""
     title, head, rows, sentences, names = section.shown(most_rows)
-    return table(head, rows, title=title, note=" ".join(sentences), words=names)
+    return table(head, rows, title=title, note=in_page_words(" ".join(sentences)), words=names)
 
 
 def line(name: str, x: NDArray[Any], y: NDArray[Any], **style: Any) -> Block:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import re
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,7 +15,7 @@ from rocline.inputs.points import one_rate
 
 T = TypeVar("T")
 
-_CONTROLS = {"specificity": "First list is specificity"}
+_FLAG = re.compile(r"(?<!\S)--([a-z][a-z-]*)(?:=(\S*\w))?")
 
 
 class Remedy(NamedTuple):
@@ -54,7 +55,7 @@ def problem(error: InputError) -> dict[str, Any]:
     def control(name: str, value: str) -> str:
         declared = declared_as(name)
         title = declared.title if declared else name.replace("_", " ").capitalize()
-        title, setting = _CONTROLS.get(name, title), _setting(value)
+        setting = _setting(value)
         shown = f"“{title}: {', '.join(setting)}”" if isinstance(setting, list) else f"“{title}”"
         if declared and declared.on_page:
             verb = "Go to" if setting is None else "Turn on" if setting is True else "Use"
@@ -66,6 +67,16 @@ def problem(error: InputError) -> dict[str, Any]:
     message = error.spelled(control)
     remedies = placed.remedies or (() if placed.field else offered.values())
     return {"field": placed.field, "message": message, "remedies": [r._asdict() for r in remedies]}
+
+
+def in_page_words(text: str) -> str:
+    """A help text or a note, with each flag of the command spelled as its control."""
+
+    def control(flag: re.Match[str]) -> str:
+        declared = declared_as(flag[1].replace("-", "_"))
+        return f"“{': '.join(filter(None, (declared.title, flag[2])))}”" if declared else flag[0]
+
+    return _FLAG.sub(control, text)
 
 
 def _setting(value: str) -> list[str] | bool | None:

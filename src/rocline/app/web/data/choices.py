@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from rocline.app.declaring import Declared, Option, items_of
 from rocline.app.options import Outputs, OwnSetting, Request
 from rocline.app.web.blocks import Block
-from rocline.app.web.forms import Form, blaming
+from rocline.app.web.forms import Form, blaming, in_page_words
 from rocline.errors import option
 from rocline.inputs.typed import typed_items
+from rocline.io.layout.parts import PARTS
 
 DeclaredT = TypeVar("DeclaredT", bound=Declared)
 
-_SHOWN = ("name", "kind", "title", "help", "heading", "choices", "many", "pair", "default")
+_SHOWN = ("name", "kind", "title", "choices", "many", "pair", "default", "per_score")
 
 
 def controls() -> list[Block]:
@@ -23,7 +25,13 @@ def controls() -> list[Block]:
     declared = (*Request.options().values(), *Outputs.options().values())
     reading = Request().reading()
     return [
-        {part: getattr(each, part) for part in _SHOWN} | {"reads": each.name in reading}
+        {
+            **{part: getattr(each, part) for part in _SHOWN},
+            # What these leave out says how to type a command.
+            "help": in_page_words(each.help.replace(" Repeatable.", "")),
+            "heading": re.sub(r" \(.*?\)", "", each.heading),
+            "reads": each.name in reading,
+        }
         for each in declared
         if each.on_page
     ]
@@ -40,6 +48,23 @@ def chosen(declaring: type[DeclaredT], choices: Form) -> DeclaredT:
     return declaring.of(**given)
 
 
+def requested(choices: Form) -> Request:
+    """The request of the controls. They give each score a direction, which some analyses share."""
+    request = chosen(Request, choices)
+    if request.lower and request.lower == request.scores and "lower" in unneeded(request):
+        return dataclasses.replace(request, lower=(), direction="lower")
+    return request
+
+
+def unneeded(request: Request) -> list[str]:
+    """The options that have no part in the kind of analysis that the choices point to."""
+    options, given = Request.options(), request.given()
+    selected = (options[name].selects for name in reversed(given))
+    laid_out = (shape for shape, parts in reversed(PARTS.items()) if given.keys() & parts)
+    shape = next(filter(None, (*selected, *laid_out)), "cases")
+    return [name for name, each in options.items() if each.shapes and shape not in each.shapes]
+
+
 def as_controls(options: Mapping[str, Any]) -> Block:
     """Options, as the controls hold them."""
     return {
@@ -50,12 +75,12 @@ def as_controls(options: Mapping[str, Any]) -> Block:
 
 def still_to_choose(request: Request, form: Form) -> str:
     """The next step for the user, or nothing once the choices are complete."""
-    parts = {declared.name for declared, _ in request.columns()}
-    if parts <= {"scores", "lower", "by"}:
+    spare = unneeded(request)
+    if "label" not in spare and not request.label:
         return "Choose the label: the column that says what really happened."
-    if not request.scores and request.positive_scores is None:
+    if "scores" not in spare and not request.scores:
         return "Tick at least one score."
-    if request.label and form.flag("ask_positive"):
+    if "label" not in spare and "positive" not in spare and form.flag("ask_positive"):
         return "Choose the positive class: the one that the scores should find."
     return ""
 
@@ -64,6 +89,8 @@ def with_rules(request: Request, rules: Mapping[str, Mapping[str, Any]]) -> Requ
     """The request with the rule that the explorer has set for each of these scores."""
     if not rules:
         return request
+    # Whatever the form declares, these rules were set with the data in view.
+    request = dataclasses.replace(request, prespecified=False)
     first, *others = rules.values()
     is_shared = len(rules) == len(request.scores) and all(rule == first for rule in others)
     if is_shared:

@@ -41,6 +41,8 @@ class Explorer:
         self._name, self._colour = name, list(study.curves).index(name)
         self._curve = curve = study.curves[name]
         self._request = study.request_for(name)
+        given = self._request.given().items()
+        self._is_balanced = all(v == "youden" for n, v in given if Request.options()[n].per_score)
         self._slider, self._histograms = Slider(curve), Histograms(curve)
         self._drawn = with_extremes(drawn_points(curve)[1:] - 1, curve.precision_recall().precision)
         self._first = study.required(Cutoffs).results[name]
@@ -105,6 +107,7 @@ class Explorer:
             "last_position": self._slider.last,
             "threshold": self._curve.spelled(threshold),
             "rule": (chosen.point if chosen else point).rule,
+            "untouched_preset": "balanced" if self._is_balanced else "",
             "condition": f"positive if {with_signs(condition)}",
             "spoken": (
                 f"{condition}: sensitivity {percent(point.sensitivity)}, specificity "

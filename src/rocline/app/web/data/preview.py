@@ -11,6 +11,7 @@ from rocline.app.web.points.pasted import lists_in
 from rocline.errors import InputError
 from rocline.examples import EXAMPLES
 from rocline.inputs.labels import infer_positive
+from rocline.inputs.notation import written
 from rocline.io.grid import SAMPLE_ROWS
 from rocline.io.layout.choice import choose_layout
 from rocline.io.layout.summaries import ColumnSummary, describe_columns
@@ -31,9 +32,12 @@ def preview(source: Source, content: bytes) -> Block:
         )
     columns = describe_columns(source)
     request, shape = suggest(source)
+    sheets = {"sheets": source.sheets, "sheet": source.sheet}
     if shape == "points":
-        return {"points": lists_in(source, choose_layout(source)), "sheets": source.sheets}
+        return {"points": lists_in(source, choose_layout(source)), **sheets}
     suggested = request.typed()
+    if request.scores == (request.positive_scores,):
+        del suggested["scores"]  # it would stay behind when another column is chosen
     for example in EXAMPLES.values():
         if len(content) == example.path.stat().st_size and content == example.path.read_bytes():
             suggested = dict(example.options)
@@ -42,8 +46,7 @@ def preview(source: Source, content: bytes) -> Block:
         counted(rows, "row") if source.previews_all else f"about {int(float(f'{rows:.2g}')):,} rows"
     )
     return {
-        "sheets": source.sheets,
-        "sheet": source.sheet,
+        **sheets,
         "size": f"{size}, {counted(len(columns), 'column')}",
         "columns": [
             _column(*each) for each in zip(columns, zip(*sample, strict=True), strict=True)
@@ -58,6 +61,7 @@ def _column(column: ColumnSummary, cells: Sequence[str]) -> Block:
     return {
         "name": column.name,
         "numeric": column.kind == "number",
+        "has_words": column.kind == "text" or not all(map(written, column.levels)),
         "classes": column.levels,
         "as_in_rows": [each for each in dict.fromkeys(cells) if each in column.levels],
         "positive": None if positive is None else column.levels[positive],

@@ -12,14 +12,16 @@ from rocline.app.options import Outputs, Request
 from rocline.app.study import Study
 from rocline.app.web.blocks import Block, section_table
 from rocline.app.web.data import files
-from rocline.app.web.data.choices import chosen, still_to_choose, with_rules
+from rocline.app.web.data.choices import chosen, requested, still_to_choose, unneeded, with_rules
 from rocline.app.web.data.explorer import Explorer
 from rocline.app.web.data.preview import preview
-from rocline.app.web.forms import Form
+from rocline.app.web.forms import FieldError, Form, Remedy, in_page_words
 from rocline.app.web.uploads import LARGEST_UPLOAD, TooLarge, require_room
+from rocline.errors import InputError
 from rocline.io.reader import Source, open_source
 
 _MOST_ROWS = 1_000  # of one table on the page
+_RESET = Remedy("Reset the thresholds and prevalence", {"cutoffs": []})
 
 
 class DataView:
@@ -42,15 +44,17 @@ class DataView:
         return preview(self._source(chosen(Request, form.part("choices"))), self._content)
 
     def analysis(self, form: Form) -> Block:
-        if prompt := still_to_choose(chosen(Request, form.part("choices")), form):
-            return {"prompt": prompt}
+        asked = requested(form.part("choices"))
+        if prompt := still_to_choose(asked, form):
+            return {"prompt": prompt, "unneeded": unneeded(asked)}
         study = self._study(form)
         study.require_named(chosen(Outputs, form.part("choices")))
         return {
+            "unneeded": unneeded(asked),
             "answers": study.answers(),
             "headlines": [headline._asdict() for headline in study.headlines()],
             "account": " ".join(f"{term}: {fact}." for term, fact in study.facts()),
-            "notes": study.notes,
+            "notes": list(map(in_page_words, study.notes)),
             "sections": [section_table(section, _MOST_ROWS) for section in study.results()],
             "figures": files.figure_offers(study),
             "downloads": files.offers(study),
@@ -75,7 +79,13 @@ class DataView:
         return files.file_bytes(study, name, chosen(Outputs, form.part("choices")))
 
     def _study(self, form: Form) -> Study:
-        plain, request = self._plain_study(form), self._request(form)
+        plain = self._plain_study(form)
+        try:
+            return self._ruled_study(plain, self._request(form))
+        except InputError as error:  # the choices alone were in order, so the explorer is at fault
+            raise FieldError.at("cutoffs", error.marked, _RESET) from None
+
+    def _ruled_study(self, plain: Study, request: Request) -> Study:
         if request == plain.request:
             return plain
         if self._ruled is None or self._ruled[0] != request:
@@ -91,11 +101,11 @@ class DataView:
             if set_by.part(name).text("rule")
             if (rule := self._explorer(name).rule(set_by.part(name)))
         }
-        prevalence = form.prevalence() if _explorable(study) else None
+        prevalence = form.prevalence() if _explorable(study) else study.request.prevalence
         return dataclasses.replace(with_rules(study.request, rules), prevalence=prevalence)
 
     def _plain_study(self, form: Form) -> Study:
-        asked = chosen(Request, form.part("choices"))
+        asked = requested(form.part("choices"))
         if self._plain is None or self._plain[0] != asked:
             self._plain, self._ruled, self._explorers = None, None, {}
             source, request, second = self._source(asked), asked, None

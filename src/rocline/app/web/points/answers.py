@@ -6,11 +6,12 @@ from collections.abc import Collection
 
 from rocline.analyses.curve.point import OperatingPoint
 from rocline.analyses.curve.presenting import CURVE_METRICS, POINT_METRICS
+from rocline.app.feature import Headline
 from rocline.app.published.analysis import PointsAnalysis
 from rocline.app.published.curve import Published
 from rocline.app.published.files import command_line, file_bytes
 from rocline.app.published.working import working
-from rocline.app.web.blocks import Block, figure, roc_line, section_table
+from rocline.app.web.blocks import Block, roc_line, section_table
 from rocline.app.web.forms import Form, problem
 from rocline.app.web.points.fields import Typed
 from rocline.phrasing import cell, counted
@@ -70,7 +71,7 @@ def _results(analysis: PointsAnalysis) -> Block:
 def _tiles(section: Section, labels: Collection[str]) -> list[Block]:
     shown = section.shown()
     return [
-        figure(label, value, f"{shown.head[2]} {limits[0]}" if any(limits) else "")
+        Headline(label, value, f"{shown.head[2]} {limits[0]}" if any(limits) else "")._asdict()
         for label, value, *limits in shown.rows
         if label in labels
     ]

@@ -1,9 +1,9 @@
-// Show the figures, tables, notes and legends that Python has written.
+// Show the numbers, tables, notes and legends that Python has written.
 
 import { element } from "./dom.js";
 import { colourVariable, dashesOf } from "./palette.js";
 
-export function showFigures(list, figures) {
+export function showNumbers(list, numbers) {
   const entry = ({ label, value, detail }) =>
     element(
       "div",
@@ -12,7 +12,7 @@ export function showFigures(list, figures) {
       element("dd", { className: "value" }, value),
       detail && element("dd", { className: "hint" }, detail),
     );
-  list.replaceChildren(...figures.map(entry));
+  list.replaceChildren(...numbers.map(entry));
 }
 
 export function showNotes(list, notes) {

@@ -1,16 +1,21 @@
 // The form that says what each column of the table is.
 
 import { byId, element } from "../dom.js";
-import { checkItem, fillOptions, readOptions, revealOption, ticked } from "./options.js";
+import { checkItem, fillOptions, readOptions, revealOption, ticked, withdrawOption } from "./options.js";
 
-// These options have a control of their own here or in the explorer; the rest are built alike.
-const OWN_CONTROLS = ["sheet", "label", "positive", "negative", "scores", "direction", "lower", "order", "by", "multiclass", "classes", "prevalence"];
+// These options have a control of their own here; the rest are built alike.
+const OWN_CONTROLS = ["sheet", "label", "scores", "lower", "order", "by", "multiclass", "classes"];
+// So have these, once there is a label with classes or a score to go with. Until then they are like the rest.
+const WITH_A_COLUMN = ["positive", "negative", "direction"];
+// Where an option's control does not go by its name.
+const CONTROL_OF = { direction: "scores", lower: "scores", classes: "scores", multiclass: "positive", negative: "positive", prevalence: "prevalence-slider" };
 const [EVERY_CLASS, SOME_CLASSES] = ["every", "some"];
 
 const form = byId("choices");
 const [sheet, label, positive, roles, scores, order, groups] = ["sheet", "label", "positive", "negative", "scores", "order", "by"].map(byId);
 export let declarations = [];
 let columns = [];
+let unneeded = []; // the options that have no part in this kind of analysis
 
 const column = (name) => columns.find((each) => each.name === name);
 const classes = () => column(label.value)?.classes ?? [];
@@ -33,14 +38,14 @@ export const readingOnly = (choices) =>
 /** Lay the form out for a table. One that could not be read has only its sheets and reading options. */
 export function fillChoices(table, values) {
   const { sheets = [] } = table;
-  columns = table.columns ?? [];
+  [columns, unneeded] = [table.columns ?? [], []];
   sheet.replaceChildren(...sheets.map((name) => new Option(name, name)));
   sheet.value = values.sheet?.[0] ?? table.sheet ?? "";
   sheet.parentElement.hidden = sheets.length < 2;
   byId("columns").hidden = !columns.length;
 
   const names = columns.map(({ name }) => name);
-  label.replaceChildren(new Option("Choose a column", ""), ...names.map((name) => new Option(name, name)));
+  label.replaceChildren(new Option("", ""), ...names.map((name) => new Option(name, name)));
   label.value = values.label?.[0] ?? "";
   // Scores keep the order in which they were named, which gives their colours.
   const listed = (chosen = []) => [...new Set([...chosen, ...names])].map((name) => checkItem(name, chosen.includes(name)));
@@ -50,6 +55,11 @@ export function fillChoices(table, values) {
   fillClasses(values);
   fillOptions(declarations.filter(({ name, reads }) => !OWN_CONTROLS.includes(name) && (reads || columns.length)), names, values);
   arrange(values);
+}
+
+export function showUnneeded(names) {
+  unneeded = names;
+  arrange();
 }
 
 // Two classes are told apart by place, since a class can have any name.
@@ -68,7 +78,9 @@ function fillClasses({ multiclass, positive: chosen = [], negative = [] }) {
 }
 
 /** Show only the controls that the other choices leave meaningful. */
-function arrange({ lower = [], classes: ofScores = [] } = {}) {
+function arrange({ lower = [], direction = [], classes: ofScores = [] } = {}) {
+  label.options[0].text = unneeded.includes("label") ? "Not needed here" : "Choose a column";
+  for (const name of ["positive", "negative"]) withdrawOption(name, classes().length > 0);
   positive.parentElement.hidden = !classes().length;
   roles.hidden = positive.value !== SOME_CLASSES;
   const offer = (item, can) => {
@@ -87,13 +99,15 @@ function arrange({ lower = [], classes: ofScores = [] } = {}) {
     item.append(
       isMulticlass()
         ? menu(`Class that ${box.value} scores`, [["by name", ""], ...classes().map((each) => [each, each])], ofScores[place])
-        : menu(`Direction of ${box.value}`, [["higher", ""], ["lower", "lower"]], lower.includes(box.value) ? "lower" : ""),
+        : menu(`Direction of ${box.value}`, [["higher", ""], ["lower", "lower"]], lower.includes(box.value) ? "lower" : direction[0]),
     );
     item.lastChild.dataset.kind = kind;
   });
-  groups.parentElement.hidden = isMulticlass() || !groups.querySelector("li:not([hidden])");
+  withdrawOption("direction", ticked(scores).length > 0);
+  const isSpare = unneeded.includes("by") && !ticked(groups).length;
+  groups.parentElement.hidden = isSpare || isMulticlass() || !groups.querySelector("li:not([hidden])");
   byId("scores-hint").textContent = isMulticlass() ? "one for each class" : "and which end is positive";
-  offerOrders(ticked(scores).filter(({ value }) => !column(value).numeric));
+  offerOrders(ticked(scores).filter(({ value }) => column(value).has_words));
 }
 
 /** Users list grades from either end, so each offer names the end that is taken as risky. */
@@ -104,7 +118,7 @@ function offerOrders(rated) {
   byId("order-hint").textContent = ends.size === 1 ? `The ${[...ends]} rating is the most likely to be positive.` : "";
   const offers = rated.flatMap((box, line) => {
     const { as_in_rows: inRows, classes: sorted } = column(box.value);
-    const lists = [inRows, sorted.toSorted()].flatMap((list) => [list, list.toReversed()]);
+    const lists = [inRows, sorted.toSorted()].filter((list) => list.length).flatMap((list) => [list, list.toReversed()]);
     return [...new Map(lists.map((list) => [list.join("; "), list]))].map(([text, list], place) => {
       const onclick = () => {
         const lines = order.value.split("\n");
@@ -130,11 +144,11 @@ export function readChoices() {
   const names = (list) => list.map(({ value }) => value);
   const shown = (node, values) => (node.parentElement.hidden ? [] : values.filter(Boolean));
   return {
+    positive: classesAs("positive"),
+    negative: classesAs("negative"),
     ...readOptions(),
     sheet: shown(sheet, [sheet.value]),
     label: [label.value].filter(Boolean),
-    positive: classesAs("positive"),
-    negative: classesAs("negative"),
     multiclass: isMulticlass(),
     scores: names(boxes),
     lower: isMulticlass() ? [] : names(boxes.filter((box) => menuOf(box).value)),
@@ -146,23 +160,26 @@ export function readChoices() {
 
 export const lacksPositive = () => classes().length > 0 && !isMulticlass() && !classesAs("positive").length;
 
-/** Carry out a remedy: give options these values, or go to the one whose value is null. */
+/** Carry out a remedy: give options these values, empty those that are false, or go to one that is null. */
 export function applyRemedy(table, changes) {
   for (const [name, value] of Object.entries(changes)) {
-    if (value !== null && OWN_CONTROLS.includes(name)) fillChoices(table, { ...readChoices(), [name]: value });
-    const own = byId({ direction: "scores", lower: "scores", classes: "scores", multiclass: "positive", negative: "positive" }[name] ?? name);
-    const node = revealOption(name, value) ?? own;
+    if (value !== null && [...OWN_CONTROLS, ...WITH_A_COLUMN].includes(name)) {
+      const ofLabel = name === "label" && { positive: [], negative: [], multiclass: false };
+      fillChoices(table, { ...readChoices(), ...ofLabel, [name]: value || undefined });
+    }
+    const node = revealOption(name, value) ?? byId(CONTROL_OF[name] ?? name);
     node?.closest(".field")?.removeAttribute("hidden");
     (node?.querySelector("li:not([hidden]) input") ?? node)?.focus();
   }
 }
 
+/** Calls `onChange` with the option's declaration, if its control is one of those built alike. */
 export function watchChoices(onChange) {
   form.addEventListener("submit", (event) => event.preventDefault());
   form.addEventListener("change", ({ target }) => {
     if (target.matches("#find-option, #second")) return;
     if (target === label) fillClasses({});
     arrange();
-    onChange();
+    onChange(declarations.find(({ name }) => target.id === `option-${name}`));
   });
 }

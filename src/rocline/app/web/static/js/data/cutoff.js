@@ -17,6 +17,7 @@ const prevalenceSlider = byId("prevalence-slider");
 // or "typed"; a curve without one follows the options of the form.
 let rules = new Map();
 let curve = "";
+let untouchedPreset = ""; // the one that those options amount to, if any
 
 const rule = () => rules.get(curve)?.rule ?? "";
 
@@ -25,7 +26,7 @@ export const readCutoffs = () => ({ rules: Object.fromEntries(rules), prevalence
 function remember(chosen) {
   const settings = Object.fromEntries(SETTINGS.map((name) => [name, fields[name].value]));
   if (chosen) rules.set(curve, { rule: chosen, position: slider.valueAsNumber, ...settings });
-  for (const button of form.querySelectorAll("[data-preset]")) button.ariaPressed = button.dataset.preset === chosen;
+  for (const button of form.querySelectorAll("[data-preset]")) button.ariaPressed = button.dataset.preset === (chosen || untouchedPreset);
   for (const setting of form.querySelectorAll("[data-for]")) setting.hidden = setting.dataset.for !== chosen;
 }
 
@@ -42,13 +43,11 @@ export function selectCurve(name) {
   remember(rule());
 }
 
-/** Start afresh, or from `cutoffs` that were kept. Returns whether any rule was dropped. */
-export function resetCutoffs(cutoffs, keepPrevalence) {
-  const hadRules = rules.size > 0;
+/** Start afresh, or from `cutoffs` that were kept. */
+export function resetCutoffs(cutoffs = {}) {
   rules = new Map(Object.entries(cutoffs.rules ?? {}));
-  if (!keepPrevalence) fields.prevalence.value = cutoffs.prevalence ?? "";
+  fields.prevalence.value = cutoffs.prevalence ?? "";
   selectCurve(curve);
-  return hadRules;
 }
 
 /** Bring the controls that the user is not holding into line with the reply. */
@@ -56,6 +55,7 @@ export function showCutoff(point) {
   slider.max = point.last_position;
   if (rule() !== "slider") slider.value = point.position;
   if (rule() !== "typed") fields.threshold.value = point.threshold;
+  untouchedPreset = point.untouched_preset;
   remember(rule());
   byId("rule").textContent = `Rule: ${point.rule}.`;
   slider.ariaValueText = point.spoken;

@@ -1,6 +1,6 @@
 // One operating point, shown at once on both curves, the histograms and the confusion matrix.
 
-import { showFigures, showNotes } from "../blocks.js";
+import { showNumbers, showNotes } from "../blocks.js";
 import { drawCurves, drawRoc } from "../curves.js";
 import { byId, element } from "../dom.js";
 import { Plot, share } from "../plot.js";
@@ -43,7 +43,7 @@ export function showPoint(reply) {
     byId(name).textContent = cell.count;
     byId(name).parentElement.style.setProperty("--share", cell.share);
   }
-  showFigures(byId("point-figures"), point.metrics);
+  showNumbers(byId("point-numbers"), point.metrics);
   byId("point-remark").textContent = point.remark;
   showNotes(byId("point-notes"), point.notes);
   if (byId("cutoff").contains(document.activeElement)) announce(point.spoken);

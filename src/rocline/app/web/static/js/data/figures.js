@@ -39,7 +39,7 @@ export function downloadButtons({ title, files }) {
 }
 
 /** `request(file)` gives a file of the study that these figures belong to. */
-export function showPictures(figures, request) {
+export function showFigures(figures, request) {
   const old = new Map([...byId("data-results").querySelectorAll("img")].map((image) => [image.dataset.stem, image]));
   fetchFile = request;
   inSight.disconnect();
@@ -60,7 +60,7 @@ export function showPictures(figures, request) {
 }
 
 /** Another table's pictures must not show under this one's name. */
-export function forgetPictures() {
+export function forgetFigures() {
   fetchFile = null;
   for (const image of byId("data-results").querySelectorAll("img")) {
     URL.revokeObjectURL(image.src);

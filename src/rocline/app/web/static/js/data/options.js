@@ -21,8 +21,18 @@ function control({ kind, choices, many, pair, default: usual }, columns) {
   }
   if (kind === "column" && many) {
     const node = element("ul", { className: "picks" });
-    const set = (names) => node.replaceChildren(...columns.map((name) => checkItem(name, names.includes(name))));
-    return { node, get: () => ticked(node).map(({ value }) => value), set };
+    // The order of ticking counts, as where each column goes with a score, so it is shown.
+    let chosen = [];
+    const number = (names) => {
+      chosen = names;
+      columns.forEach((name, row) => (node.children[row].dataset.place = (names.length > 1 && names.indexOf(name) + 1) || ""));
+    };
+    node.onchange = ({ target }) => number(target.checked ? [...chosen, target.value] : chosen.filter((name) => name !== target.value));
+    const set = (names) => {
+      node.replaceChildren(...columns.map((name) => checkItem(name, names.includes(name))));
+      number(names);
+    };
+    return { node, get: () => chosen, set };
   }
   let node = many && kind === "text" ? element("textarea", { rows: 2 }) : element("input", { type: "text" });
   if (kind === "column" || kind === "choice") {
@@ -53,10 +63,12 @@ function field(declared, columns) {
       : kind === "switch"
         ? element("div", { className: "field" }, element("label", { className: "check" }, made.node, title), hint)
         : element("div", { className: "field" }, element("label", { htmlFor: made.node.id }, title), made.node, hint);
-  return { ...made, holder, declared };
+  return { ...made, holder, declared, parts: [...holder.children] };
 }
 
-const isSet = (value) => value === true || value?.length > 0;
+const empty = ({ kind }) => (kind === "switch" ? false : []);
+
+export const isSet = (value) => value === true || value?.length > 0;
 
 /** Those that are set stand in sight, so that no guess is hidden; the rest go under their headings. */
 export function fillOptions(declarations, columns, values) {
@@ -64,8 +76,8 @@ export function fillOptions(declarations, columns, values) {
   const groups = new Map();
   byId("set-options").replaceChildren();
   for (const [name, { holder, set, declared }] of fields) {
-    set(values[name] ?? (declared.kind === "switch" ? false : []));
-    const heading = declared.heading.replace(/ \(.*?\)/, "");
+    set(values[name] ?? empty(declared));
+    const { heading } = declared;
     if (!groups.has(heading)) groups.set(heading, element("div", { className: "stack" }));
     (isSet(values[name]) ? byId("set-options") : groups.get(heading)).append(holder);
   }
@@ -77,11 +89,19 @@ export function fillOptions(declarations, columns, values) {
 export const readOptions = () =>
   Object.fromEntries([...fields].map(([name, { get }]) => [name, get()]).filter(([, value]) => isSet(value)));
 
-/** Bring an option into sight, and give it `value` unless that is null. Returns its control. */
+/** Empty an option's control and take it off the page while another control does its job. */
+export function withdrawOption(name, isWithdrawn) {
+  const { holder, parts, set, declared } = fields.get(name) ?? {};
+  if (!holder || isWithdrawn === !holder.firstChild) return;
+  holder.replaceChildren(...(isWithdrawn ? [] : parts));
+  if (isWithdrawn) set(empty(declared));
+}
+
+/** Bring an option into sight, and give it `value` unless that is null; false empties it. Returns its control. */
 export function revealOption(name, value) {
   const found = fields.get(name);
-  if (!found) return null;
-  if (value !== null) found.set(found.declared.kind === "switch" ? true : value);
+  if (!found?.holder.firstChild) return null;
+  if (value !== null) found.set(value === false ? empty(found.declared) : value);
   found.holder.hidden = false;
   byId("set-options").append(found.holder);
   return found.node;

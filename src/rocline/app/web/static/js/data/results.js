@@ -1,13 +1,13 @@
 // Show the study of a table: whatever its features give.
 
-import { showFigures, showNotes, showSections } from "../blocks.js";
+import { showNumbers, showNotes, showSections } from "../blocks.js";
 import { byId, element } from "../dom.js";
 import { announce } from "../status.js";
 import { downloadButtons } from "./figures.js";
 
 export function showResults({ answers, headlines, account, notes, sections, downloads }) {
   showNotes(byId("data-answers"), answers);
-  showFigures(byId("data-headline"), headlines);
+  showNumbers(byId("data-headline"), headlines);
   byId("data-account").textContent = account;
   showNotes(byId("data-notes"), notes);
   showSections(byId("data-tables"), sections);

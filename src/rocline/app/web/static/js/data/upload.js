@@ -14,20 +14,21 @@ async function encoded(file) {
   return { name: file.name, data: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) };
 }
 
-const decoded = (kept) => kept && new File([Uint8Array.from(atob(kept.data), (c) => c.charCodeAt())], kept.name);
+const decoded = (kept) => (kept?.data === undefined ? kept : new File([Uint8Array.from(atob(kept.data), (c) => c.charCodeAt())], kept.name));
 
 export class Upload {
   #token;
   #closed = false;
-  #kept = {};
+  /** All that it takes to restore a small table, once that has been encoded. */
+  whole = null;
 
   /** It comes from a `file` or an `example`; after a reload, perhaps only from a `held` token. */
   constructor({ name, file, example, second, isPasted, held }) {
     Object.assign(this, { name: name ?? file?.name ?? example.file, file, example, second, isPasted, held });
     this.#token = held && Promise.resolve(held);
-    if (file?.size + (second?.size ?? 0) <= LARGEST_KEPT || (example && !second)) {
+    if (!held && (file?.size ?? 0) + (second?.size ?? 0) <= LARGEST_KEPT) {
       Promise.all([file, second].map((each) => each && encoded(each))).then(([file, second]) => {
-        this.#kept = { file, second, isWhole: true };
+        this.whole = { name: this.name, example, isPasted, file, second };
       });
     }
   }
@@ -36,12 +37,10 @@ export class Upload {
     return new Upload({ ...saved, file: decoded(saved.file), second: decoded(saved.second) });
   }
 
-  /** What a reload needs. A large table stays with the server until it has been idle for a while. */
-  saved() {
-    const { name, example, isPasted, held } = this;
-    if (!this.#kept.isWhole) return { name, held };
-    this.#release();
-    return { name, example, isPasted, ...this.#kept };
+  /** What it takes to find the table on the server again. */
+  reference() {
+    const { name, second, held } = this;
+    return { name, held, second: second && { name: second.name } };
   }
 
   /** The server forgets idle tables, and all when it restarts; then this sends the table again. */
@@ -65,7 +64,7 @@ export class Upload {
   async close() {
     this.#closed = true;
     await this.#token?.catch(() => null);
-    this.#release();
+    this.release();
   }
 
   async #transfer() {
@@ -77,7 +76,7 @@ export class Upload {
     return (this.held = held);
   }
 
-  #release() {
+  release() {
     if (this.held) navigator.sendBeacon("api/release", JSON.stringify(this.held));
   }
 

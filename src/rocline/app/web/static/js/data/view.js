@@ -5,16 +5,17 @@ import { offerDownloads } from "../download.js";
 import { latest } from "../latest.js";
 import { onReturn } from "../server.js";
 import { setState, showProblems } from "../status.js";
-import { applyRemedy, declarations, declareOptions, fillChoices, lacksPositive, readChoices, readingOnly, watchChoices } from "./choices.js";
+import { applyRemedy, declarations, declareOptions, fillChoices, lacksPositive, readChoices, readingOnly, showUnneeded, watchChoices } from "./choices.js";
 import { pinThresholds, readCutoffs, resetCutoffs, selectCurve, showCutoff, watchCutoff } from "./cutoff.js";
 import { showPoint } from "./explorer.js";
-import { forgetPictures, showPictures } from "./figures.js";
+import { forgetFigures, showFigures } from "./figures.js";
+import { keep, kept } from "./keeping.js";
+import { isSet, withdrawOption } from "./options.js";
 import { showPreview } from "./preview.js";
 import { showResults } from "./results.js";
 import { offerTables } from "./start.js";
 import { Upload } from "./upload.js";
 
-const KEPT = "rocline-data";
 // The whole study follows a slider once it has come to rest.
 const REST_MS = 400;
 
@@ -34,14 +35,27 @@ let resting = null;
 const question = (choices = analysed) => ({ choices, ...readCutoffs() });
 
 function say(refusal, prompt = "") {
-  const remedies = refusal?.field ? [{ label: "Go to it", changes: { [refusal.field]: null } }] : refusal?.remedies;
-  showProblems(byId("data-messages"), byId("data-problem"), refusal ? [{ message: refusal.message, remedies }] : [], remedy);
+  const problems = refusal ? [{ message: refusal.message, remedies: remediesOf(refusal) }] : [];
+  showProblems(byId("data-messages"), byId("data-problem"), problems, remedy);
   byId("data-prompt").textContent = prompt;
   byId("download-problem").textContent = "";
 }
 
+/** Those of the server, and a way to empty each option that the message names and that is set. */
+function remediesOf({ field, remedies = [] }) {
+  const named = (name) => declarations.find((each) => each.name === name);
+  const offered = !remedies.length && named(field) ? [{ label: `Go to “${named(field).title}”`, changes: { [field]: null } }] : remedies;
+  const choices = readChoices();
+  const isInTheWay = ([name, value]) => value === null && name !== "scores" && isSet(choices[name]);
+  const clear = ([name]) => ({ label: `Clear “${named(name).title}”`, changes: { [name]: false } });
+  return offered.flatMap((each) => [each, ...Object.entries(each.changes).filter(isInTheWay).map(clear)]);
+}
+
 function remedy(changes) {
-  applyRemedy(table, changes);
+  if (changes.cutoffs) {
+    resetCutoffs();
+    if (analysed) explore();
+  } else applyRemedy(table, changes);
   if (Object.values(changes).some((value) => value !== null)) choicesChanged();
 }
 
@@ -57,6 +71,7 @@ const analyse = latest({
   show(reply, isNewest) {
     if (!isNewest) return;
     say(null, reply.prompt);
+    showUnneeded(reply.unneeded);
     if (reply.prompt) return setState(results, "stale");
     const { asked, curves } = reply;
     const held = upload;
@@ -67,6 +82,7 @@ const analyse = latest({
     const isNewStudy = JSON.stringify(asked.choices) !== JSON.stringify(analysed);
     analysed = asked.choices;
     byId("explorer").hidden = !curves.length;
+    withdrawOption("prevalence", curves.length > 0);
     if (isNewStudy) {
       const previous = explored.value;
       explored.replaceChildren(...curves.map((name) => new Option(name, name, false, name === previous)));
@@ -75,15 +91,13 @@ const analyse = latest({
       explore.cancel();
       if (curves.length) explore();
     }
-    showPictures(reply.figures, (file) => held.post("download", { ...asked, file }));
+    showFigures(reply.figures, (file) => held.post("download", { ...asked, file }));
   },
   refuse(refusal, isNewest) {
     if (!isNewest) return;
-    // A threshold that meant something under the last choices need not under these.
-    const isNewStudy = JSON.stringify(readChoices()) !== JSON.stringify(analysed);
-    if (isNewStudy && refusal.status === 400 && resetCutoffs({}, true)) return analyse();
     say(refusal);
-    if (isNewStudy) setState(results, "stale");
+    showUnneeded([]);
+    if (JSON.stringify(readChoices()) !== JSON.stringify(analysed)) setState(results, "stale");
   },
   wait() {
     if (!results.classList.contains("behind")) say(null, "Working…");
@@ -131,13 +145,18 @@ function cutoffChanged() {
   }, REST_MS);
 }
 
-function choicesChanged() {
+function choicesChanged(option) {
   const choices = readChoices();
-  if (JSON.stringify(readingOnly(choices)) !== reading) return open(upload, { choices, isSameFile: true });
-  if (!table.columns) return;
+  // Of a rule in the form and one in the explorer, the later holds.
+  if (option?.per_score) resetCutoffs({ prevalence: readCutoffs().prevalence });
   pinThresholds();
-  showPreview(table, choices, declarations);
   setState(results, "busy");
+  if (opening?.offered === upload || JSON.stringify(readingOnly(choices)) !== reading) {
+    analyse.cancel();
+    return open(upload, { choices, isSameFile: true });
+  }
+  if (!table.columns) return;
+  showPreview(table, choices, declarations);
   analyse();
 }
 
@@ -150,7 +169,7 @@ function showStart(isShown) {
 
 /** Read a table. `choices` and `cutoffs` are kept if it still has the columns that they were for. */
 async function open(offered, earlier = {}) {
-  const { choices = {}, cutoffs = readCutoffs(), isSameFile, names = table?.columns?.map(({ name }) => name) } = earlier;
+  const { choices = {}, cutoffs = readCutoffs(), isSameFile, isRestored, names = table?.columns?.map(({ name }) => name) } = earlier;
   const turn = (opening = { offered, earlier });
   say(null, `Reading ${offered.name}…`);
   const reply = await offered.ask("preview", { choices: readingOnly(choices) }).catch((refusal) => ({ refusal }));
@@ -158,7 +177,7 @@ async function open(offered, earlier = {}) {
   const { refusal, points, columns } = reply;
   if (refusal && !refusal.message) return say(null, `${offered.name} will open once the server is back.`);
   opening = null;
-  if (points) onPoints(offered.name, points);
+  if (points && !isRestored) onPoints(offered.name, points);
   const mayChooseAgain = isSameFile || reply.sheets?.length > 1 || refusal?.remedies?.length;
   if (!columns && !mayChooseAgain) {
     offered.close();
@@ -171,15 +190,15 @@ async function open(offered, earlier = {}) {
   stopResting();
   analyse.cancel();
   explore.cancel();
-  forgetPictures();
+  forgetFigures();
   results.dataset.state = pointResults.dataset.state = "empty";
   const isAlike = isSameFile && columns && JSON.stringify(names) === JSON.stringify(columns.map(({ name }) => name));
   resetCutoffs(isAlike ? cutoffs : {});
   fillChoices(table, isAlike ? choices : { ...reply.suggested, ...readingOnly(choices) });
   reading = JSON.stringify(readingOnly(readChoices()));
   byId("file-name").textContent = upload.name;
-  byId("no-second-file").hidden = !upload.second;
-  byId("no-second-file").textContent = `Remove ${upload.second?.name}`;
+  byId("second-name").textContent = upload.second?.name ?? "";
+  byId("second-in-use").hidden = !upload.second;
   byId("save-pasted").hidden = !upload.isPasted;
   byId("preview").parentElement.hidden = !columns;
   if (byId("data-workspace").hidden) showStart(false);
@@ -187,31 +206,31 @@ async function open(offered, earlier = {}) {
   choicesChanged();
 }
 
-function keep() {
+function keepAll() {
   if (!upload) return;
   const names = table.columns?.map(({ name }) => name);
-  const state = { choices: readChoices(), cutoffs: readCutoffs(), names, isShown: !byId("data-view").hidden };
-  sessionStorage.setItem(KEPT, JSON.stringify({ ...state, upload: upload.saved() }));
+  // A table that was lost has no choices to replace those that wait for it.
+  const choices = !names && kept()?.upload.name === upload.name ? kept() : { choices: readChoices(), cutoffs: readCutoffs(), names };
+  keep({ ...choices, isShown: !byId("data-view").hidden }, upload);
 }
-
-const kept = () => JSON.parse(sessionStorage.getItem(KEPT));
 
 function restore() {
   const state = kept();
   if (!state || upload) return;
   if (state.isShown) byId("data-tab").click();
-  open(Upload.restored(state.upload), { ...state, isSameFile: true });
+  open(Upload.restored(state.upload), { ...state, isSameFile: true, isRestored: true });
 }
 
 function openOffered(offered) {
   const state = kept();
   // The table that a reload lost gets its choices back.
-  const isLost = !table?.columns && state?.upload.name === offered.name;
+  const isLost = !(upload?.file || upload?.example) && state?.upload.name === offered.name;
   open(offered, isLost ? { ...state, isSameFile: true } : {});
 }
 
 function setSecond(second) {
   const { name, file, example, isPasted } = upload;
+  if (!file && !example) return say({ message: `Open ${name} again first: it was too large to keep across the reload.` });
   open(new Upload({ name, file, example, isPasted, second }), { choices: readChoices(), isSameFile: true });
 }
 
@@ -241,6 +260,6 @@ export function startData(showPoints) {
   byId("save-pasted").lastElementChild.onclick = ({ target }) =>
     Object.assign(target, { href: URL.createObjectURL(upload.file), download: upload.name });
   byId("copy-command").onclick = ({ target }) => copy(byId("command").textContent, target);
-  addEventListener("pagehide", keep);
+  addEventListener("pagehide", keepAll);
   onReturn(() => !opening && table?.columns && analyse());
 }

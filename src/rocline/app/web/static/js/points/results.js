@@ -1,6 +1,6 @@
 // Show the reply for the points view.
 
-import { showFigures, showLegend, showNotes, showSections } from "../blocks.js";
+import { showNumbers, showLegend, showNotes, showSections } from "../blocks.js";
 import { drawRoc } from "../curves.js";
 import { byId, element } from "../dom.js";
 import { colourVariable } from "../palette.js";
@@ -20,13 +20,13 @@ export function pointsResults(onTargetMove) {
     const focus = lines.find((line) => line.strong);
     byId("points-results").style.setProperty("--focus", `var(${colourVariable(focus.colour)})`);
     byId("points-name").textContent = results.name;
-    showFigures(byId("points-headline"), results.headline);
+    showNumbers(byId("points-headline"), results.headline);
     byId("points-reading").textContent = results.reading;
     showNotes(byId("points-notes"), results.notes);
     for (const name of ["cutoff", "closest", "target"]) {
       optima[name]?.(marks[name].at);
       byId(`${name}-where`).textContent = marks[name]?.where ?? "";
-      showFigures(byId(`${name}-figures`), marks[name]?.tiles ?? []);
+      showNumbers(byId(`${name}-numbers`), marks[name]?.tiles ?? []);
     }
     byId("verdict").textContent = results.verdict;
     // An older reply would pull the handle back from where the user has since put it.
