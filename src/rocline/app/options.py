@@ -375,7 +375,7 @@ class Request(Declared):
         many=True, flag="class", aliases=("labels",), shapes={"multiclass"}, selects="multiclass",
         in_pieces=True)
     indicators: tuple[str, ...] = column(
-        "Indicators", "Multilabel: each score's 0/1 column.", "labels",
+        "Indicators", "Multilabel: each score's 0/1 column, in order.", "labels",
         many=True, flag="indicator", shapes={"multilabel"}, selects="multilabel")
     skip_empty: bool = switch(
         "Skip empty classes", "Leave out classes that have no rows.", shapes=CLASSES,
@@ -474,9 +474,6 @@ class Outputs(Declared):
         "Kind of table", f"{', '.join(TABLE_KINDS)}. Default: thresholds, or groups with --by.",
         TABLE_KINDS, needs=("table",), on_page=False)
     # fmt: on
-
-    def without_log_axes(self) -> Outputs:
-        return dataclasses.replace(self, log_fpr=False)
 
     def legend_names(self) -> dict[str, str]:
         """The name to show for each that is given one."""

@@ -229,3 +229,10 @@ def test_a_moved_threshold_is_no_longer_prespecified(client, held):
     moved = form(held, choices, rule="typed", threshold="15")
     assert "--prespecified" in client.post("api/analysis", json=form(held, choices)).text
     assert "--prespecified" not in client.post("api/analysis", json=moved).json()["command"]
+
+
+def test_log_axes_leave_the_other_figures_alone(client, held):
+    asked = form(held, CHOICES | {"log_fpr": True, "log_tpr": True})
+    for figure in client.post("api/analysis", json=asked).json()["figures"]:
+        file = figure["stem"] + ".svg"
+        assert client.post("api/download", json=asked | {"file": file}).status_code == 200, file

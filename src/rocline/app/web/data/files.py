@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterable
 
@@ -53,7 +54,9 @@ def file_bytes(study: Study, name: str, look: Outputs) -> bytes:
     if stem in study.tables() and ending in _SHEETS:
         return saving.file_bytes(study, "table", ending, Outputs(table_of=stem))
     if (figure := _figures(study).get(stem)) and ending in _PICTURES:
-        return figure.file_bytes(look if figure.kind == "roc" else look.without_log_axes(), ending)
+        if figure.kind != "roc":  # one set of controls serves all figures
+            look = dataclasses.replace(look, log_fpr=False, log_tpr=False)
+        return figure.file_bytes(look, ending)
     raise malformed("file name")
 
 
