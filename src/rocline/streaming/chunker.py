@@ -33,7 +33,7 @@ class Chunker:
     def chunks(self, batches: Iterable[Batch]) -> Iterator[Chunk]:
         """The rows that count."""
         held: list[tuple[Chunk, list[Column]]] = []
-        place, first_row = None, 0
+        place, first_row, n_held = None, 0, 0
         for batch in batches:
             if batch.place != place:
                 place, first_row = batch.place, 0
@@ -46,8 +46,9 @@ class Chunker:
                 continue  # read on only to count the missing values
             if held and _types(*held[0]) != _types(*checked):  # no one type may hold both
                 yield self._joined(held)
+            n_held = checked[0].size + n_held * bool(held)
             held.append(checked)
-            if sum(part.size for part, _ in held) >= self._job.budget.chunk_rows:
+            if n_held >= self._job.budget.chunk_rows:
                 yield self._joined(held)
         if held:
             yield self._joined(held)

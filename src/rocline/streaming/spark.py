@@ -27,6 +27,7 @@ from pyspark.sql import functions, types
 from rocline.errors import InputError
 from rocline.inputs.column import Column
 from rocline.io.spelling import find_name
+from rocline.ranking.threads import blocks
 from rocline.streaming.chunker import Chunker
 from rocline.streaming.chunks import Chunk, Receipt
 from rocline.streaming.job import Batch, Job
@@ -183,17 +184,23 @@ def _read(job: Job, batches: Iterable[Any]) -> Iterator[Any]:
 
 def _checksum(chunk: Chunk) -> int:
     """A sum over the rows, which does not depend on their order or on how they are chunked."""
-    mixed = np.zeros(chunk.size, np.uint64)
     columns = [chunk.label, *chunk.scores.values(), *filter(None, [chunk.group])]
     columns += [Column(own) for own in (chunk.frequency, chunk.weight) if own is not None]
-    for values, absent, levels, _ in columns:
-        if levels is not None:
-            values = np.array([*(zlib.crc32(repr(each).encode()) for each in levels), 0])[values]
-        own = hashes(values)
-        mixed ^= own if absent is None else own * ~absent
-        mixed ^= mixed >> 29
-        mixed *= 0xBF58476D1CE4E5B9
-    return int((mixed >> 32).sum()) % _CHECKSUMS
+    tables = [
+        hashes(np.array([*(zlib.crc32(repr(each).encode()) for each in column.levels or ()), 0]))
+        for column in columns
+    ]
+
+    def of_block(rows: slice) -> int:
+        mixed = np.zeros(rows.stop - rows.start, np.uint64)
+        for (values, absent, levels, _), table in zip(columns, tables, strict=True):
+            own = hashes(values[rows]) if levels is None else table.take(values[rows])
+            mixed ^= own if absent is None else own * ~absent[rows]
+            mixed ^= mixed >> 29
+            mixed *= 0xBF58476D1CE4E5B9
+        return int((mixed >> 32).sum())
+
+    return sum(map(of_block, blocks(chunk.size))) % _CHECKSUMS
 
 
 def _task(work: Callable[[Keyed], Keyed], batches: Iterable[Any]) -> Iterator[Any]:
