@@ -122,12 +122,11 @@ class Scan(Roc):
             self.at(point.threshold)
         return found
 
-    def grey_zone(self, **options: Any) -> Zones:
+    def grey_zone(self, *, rule_out: float = 0.95, rule_in: float = 0.95, **options: Any) -> Zones:
         """As for `Roc`, if both limits were given to `scan` in `cutoffs`."""
-        limits = {**Roc.grey_zone.__kwdefaults__, **options}  # type: ignore[dict-item]
-        self.cutoff(min_sensitivity=limits["rule_out"])
-        self.cutoff(min_specificity=limits["rule_in"])
-        return super().grey_zone(**options)
+        self.cutoff(min_sensitivity=rule_out)
+        self.cutoff(min_specificity=rule_in)
+        return super().grey_zone(rule_out=rule_out, rule_in=rule_in, **options)
 
     def partial_auc(
         self, *, fpr: tuple[float, float] | None = None, tpr: tuple[float, float] | None = None
@@ -140,8 +139,9 @@ class Scan(Roc):
         """Gains in any number of shares that divides 100, or the `gains` given to `scan`."""
         table = super().gains(quantiles, prevalence=prevalence)
         called, edges = called_share(self._counts, to_prevalence(prevalence)), table["share"][:-1]
-        after = called.searchsorted(edges)
-        known = (self._spans[after - 1] == 1) | (called[after] == edges)
+        # The table gives the scores on both sides of each edge.
+        steps = called.searchsorted(np.r_[edges - ROUNDING, edges + ROUNDING]) - 1
+        known = self._spans[steps] == 1
         if prevalence is not None:
             self._require(known.all() or self._knows(prevalence), "them", "prevalence", prevalence)
         self._require(known.all(), "those gains", "gains", quantiles)

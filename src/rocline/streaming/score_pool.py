@@ -47,10 +47,10 @@ class AucBounds(OneLine):
 class BinnedRoc(Roc):
     """A curve that has only some of the exact curve's points."""
 
-    def at(self, threshold: Any, *, prevalence: float | None = None) -> OperatingPoint:
+    def at(self, threshold: Any, **options: Any) -> OperatingPoint:
         """The exact point of the bin edge at or beyond `threshold`, which is its own threshold."""
         edge = self._counts.threshold(self._counts.point_at(threshold))
-        point = super().at(edge, prevalence=prevalence)
+        point = super().at(edge, **options)
         moved = (
             f"Scores share bins, so these metrics are for the threshold {edge}, not {threshold}."
         )

@@ -166,7 +166,7 @@ def test_a_file_beyond_memory_gives_the_same_figures(shell, monkeypatch):
     monkeypatch.setattr("rocline.app.large._BYTES_PER_CELL", 10**6)
     pieces = shell.json(f"{OF_RADIUS} {flags} --plot r.png --report r.html")
     assert any("in pieces" in note for note in pieces["notes"])
-    assert any("not compared" in note for note in pieces["notes"])
+    assert pieces["comparison"]["p_value"] == pytest.approx(whole["comparison"]["p_value"])
     for one, other in zip(whole["curves"], pieces["curves"], strict=True):
         assert (one["auc"], one["pos_label"]) == (other["auc"], other["pos_label"])
         assert one["auc_interval"]["low"] == pytest.approx(other["auc_interval"]["low"])
