@@ -169,3 +169,9 @@ def test_very_many_tied_optima_are_all_listed(monkeypatch):
     ties = rocline.roc(scores % 2, scores).cutoff().ties
     assert (len(ties), ties[0].threshold, ties[1].threshold) == (50_000, 99_999, 99_997)
     assert ties[-1].threshold == 1
+
+
+def test_a_threshold_from_other_cases_keeps_its_digits():
+    curve = rocline.roc([0, 0, 1, 1], [0.1, 0.2, 0.812345678912, 0.9])
+    assert curve.at(0.812345678912).condition == "score >= 0.8"
+    assert curve.at(0.712345678912).condition.startswith("score >= 0.7123")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ from rocline.phrasing import listed
 # Past this many scores or classes, all get a row in a table and only the first get details.
 MOST_DETAILED = 50
 DETAILED_OF_MANY = 10
+_WHOLE_WORD = r"(?i)(?<![^\W_]){}(?![^\W_])"
 _LAYOUT = tuple(part for parts in PARTS.values() for part in parts)
 # Once their rows are stacked, these tables are analysed as others are.
 _ANALYSED_AS = {"thresholds": "grades", "class columns": "cases"}
@@ -63,6 +65,28 @@ def suggest(source: Source) -> tuple[Request, str]:
     except InputError:  # the analysis says why, once the columns are chosen
         layout = Layout("cases")
     return _with_layout(Request(), layout), _ANALYSED_AS.get(layout.shape, layout.shape)
+
+
+def model_columns(source: Source, request: Request) -> dict[str, list[str]]:
+    """The column of each class, for each multiclass model. Headers hold both names."""
+    label, models = str(request.label), dict.fromkeys(request.model_names)
+    if len(models) < 2:
+        raise InputError(f"Give {option('model_names')} for each of two or more models.")
+
+    def model_of(header: str) -> str | None:
+        named = (m for m in models if re.search(_WHOLE_WORD.format(re.escape(m)), header))
+        return max(named, key=len, default=None)  # "xgb_tuned" is not "xgb"
+
+    classes, found = source.read(labels=[label])[label].levels or (), {}
+    for model in models:
+        own = [name for name in source.columns if model_of(name) == model]
+        found[model] = class_scores(source, classes, own)
+        if not found[model]:
+            raise InputError(
+                f"No one set of columns is named after {model!r} and the classes, "
+                f"{listed(classes)}. Name them like '{model}_CLASS'."
+            )
+    return found
 
 
 def _by_layout(source: Source, request: Request) -> Settled:
@@ -180,6 +204,12 @@ def _for_classes(source: Source, request: Request) -> Settled:
     if (label := request.label) is None:
         raise _label_needed(source)
     request = dataclasses.replace(request, multiclass=True)
+    if not request.model_names:
+        reason = f"to several classes without {option('model_names')}"
+        request.refuse(("gate", "reference", "margin", "alternative"), reason)
+    elif request.all_scores or not request.scores:
+        first = next(iter(model_columns(source, request).values()))
+        request = dataclasses.replace(request, scores=tuple(first), all_scores=False)
     if request.scores and not request.all_scores:
         return Settled(request, "multiclass")
     taken = {label, *_reserved(request)}

@@ -57,6 +57,7 @@ class Data:
     n_rows: int  # in the file
     notes: tuple[str, ...]
     n_gone: int = 0  # rows of the file that are not in `columns`
+    every_repeat: Data | None = None  # of repeated folds, if these rows are the first repeat's
     _curves: dict[str, Roc] = field(default_factory=dict)
 
     @property
@@ -141,7 +142,8 @@ def read_data(source: Source, request: Request, progress: Progress | None = None
             checks.require_amounts(cells, name, whole=declared.holds == "counts")
     for name in request.indicators:
         checks.require_two_labels(cells, name)
-    return _from_cases(cells, request, orders)
+    data = _from_cases(cells, request, orders)
+    return data if request.repeat is None else _first_repeat(data, request.repeat)
 
 
 def label_choice(request: Request, column: Column) -> LabelChoice:
@@ -179,6 +181,25 @@ def _from_cases(cells: Cells, request: Request, orders: Mapping[str, list[Any]])
         labels = labels._replace(absent=~np.all([checks.present(each) for each in needed], axis=0))
     frequency = None if request.frequency is None else columns[request.frequency]
     return Data(request, columns, labels, pos_label, frequency, orders, cells.n_rows, notes, n_gone)
+
+
+def _first_repeat(data: Data, name: str) -> Data:
+    """Each case once, since its other rows would narrow every interval."""
+    repeat = data.columns[name]
+    if repeat.missing() is not None:
+        raise InputError(f"Column {name!r} has empty cells. Give every row its repeat.")
+    rows = np.flatnonzero(repeat.values == repeat.values[:1])
+    note = "So that each case counts once, only the folds use more than the first repeat."
+    return dataclasses.replace(
+        data,
+        columns={each: column.take(rows) for each, column in data.columns.items()},
+        labels=data.labels and data.labels.take(rows),
+        frequency=data.frequency and data.frequency.take(rows),
+        notes=(*data.notes, note),
+        n_gone=data.n_gone + len(repeat.values) - len(rows),
+        every_repeat=data,
+        _curves={},
+    )
 
 
 def _stacked(cells: Cells, request: Request) -> reshaping.Stacked | None:

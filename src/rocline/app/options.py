@@ -40,6 +40,7 @@ CLASSES = frozenset({"multiclass", "multilabel"})
 STUDIES = frozenset({"survival", "readers"})
 SCORED = frozenset(SHAPES) - {"points"}
 WITH_CURVES = TWO_CLASSES | CLASSES | {"markers"}
+_COMPARED = TWO_CLASSES | STUDIES | {"multiclass"}
 _ANY_CURVE = WITH_CURVES | {"points"}
 _ROWS = SCORED - {"grades"}
 _LABELLED = _ROWS - CLASSES - {"survival"}
@@ -236,13 +237,13 @@ class Request(Declared):
     alternative: Literal["two-sided", "greater", "less"] = choice(
         "Side of the tests", "two-sided (the default), greater or less.",
         ("two-sided", "greater", "less"),
-        default="two-sided", shapes=TWO_CLASSES | STUDIES | {"markers"}, in_pieces=True)
+        default="two-sided", shapes=_COMPARED | {"markers"}, in_pieces=True)
     reference: str | None = words(
-        "Reference", "The score, or modality, that the others are compared with.",
-        metavar="NAME", shapes=STUDIES | TWO_CLASSES, in_pieces=True)
+        "Reference", "The score, model or modality that the others are compared with.",
+        metavar="NAME", shapes=_COMPARED, in_pieces=True)
     margin: float | None = rate(
         "Margin", "How much worse than the reference still counts as no worse.",
-        shapes=STUDIES | TWO_CLASSES, in_pieces=True)
+        shapes=_COMPARED, in_pieces=True)
     at_specificity: float | None = rate(
         "Compare at specificity", "Compare the scores' sensitivities at this specificity.")
     at_sensitivity: float | None = rate(
@@ -317,6 +318,9 @@ class Request(Declared):
         "Group dates by", "Group the dates of --by by month, quarter or year.",
         ("month", "quarter", "year"), needs=("by",), in_pieces=True)
     fold: str | None = column("Folds", "The cross-validation fold of each row.", "labels")
+    repeat: str | None = column(
+        "Repeats", "The repeat of each row, where each case is held out several times.", "labels",
+        shapes={"cases"}, needs=("fold",))
 
     _adjusting: None = heading("Adjusting for covariates")
     covariates: tuple[str, ...] = column(
@@ -364,7 +368,7 @@ class Request(Declared):
         metavar="AUC", shapes=TWO_CLASSES | CLASSES, in_pieces=True, on_page=False)
     gate: bool = switch(
         "Gate", "Fail unless each score is shown to beat --reference, or to be within --margin.",
-        needs=("reference",), in_pieces=True, on_page=False)
+        shapes=_COMPARED - STUDIES, needs=("reference",), in_pieces=True, on_page=False)
 
     _classes: None = heading("Several classes")
     multiclass: bool = switch(
@@ -374,6 +378,10 @@ class Request(Declared):
         "Class of each score", "The class of each --score, in order.",
         many=True, flag="class", aliases=("labels",), shapes={"multiclass"}, selects="multiclass",
         in_pieces=True)
+    model_names: tuple[str, ...] = words(
+        "Models in column names", "A model to compare, as its columns name it. Repeatable.",
+        many=True, flag="model-name", metavar="NAME", shapes={"multiclass"}, selects="multiclass",
+        excludes=("classes",))
     indicators: tuple[str, ...] = column(
         "Indicators", "Multilabel: each score's 0/1 column, in order.", "labels",
         many=True, flag="indicator", shapes={"multilabel"}, selects="multilabel")

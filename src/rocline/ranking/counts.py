@@ -147,8 +147,10 @@ class Counts:
         exact = Decimal(text := str(own if float(own) == threshold else threshold))
         if exact.is_finite() and len(exact.as_tuple().digits) > _DIGITS_AS_MEASURED:
             lenient = ROUND_FLOOR if self.direction == "higher" else ROUND_CEILING
-            shorter = (float(Context(n, lenient).plus(exact)) for n in range(1, 17))
             point = self.point_at(threshold)
+            # One that was chosen on other cases must stay recognisable.
+            least = 1 if point and self.scores[point - 1] == own else _DIGITS_AS_MEASURED
+            shorter = (float(Context(n, lenient).plus(exact)) for n in range(least, 17))
             if self.spans is None or self.spans[point : point + 1].sum() < 2:
                 text = next((str(each) for each in shorter if self.point_at(each) == point), text)
         return text.removesuffix(".0")

@@ -44,6 +44,12 @@ FEATURES = (
         figures=("differences",),
         tables=("comparisons",),
     ),
+    Entry(
+        "class_models.ClassModels",
+        ("model_names",),
+        figures=("differences",),
+        tables=("comparisons",),
+    ),
     Entry("partial.PartialAreas", ("partial_fpr", "partial_tpr")),
     Entry("band.Bands", ("band",)),
     Entry("binormal.BinormalModels", ("binormal",)),

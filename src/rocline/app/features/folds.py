@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from rocline.analyses.folds import CrossValidation, cross_validation
-from rocline.app.feature import Figure, PerScore, plain_figure
+from rocline.app.feature import Figure, Headline, PerScore, plain_figure
 from rocline.methods import Statement
 from rocline.results import Table
 from rocline.sections import Section
@@ -15,18 +15,19 @@ class Folds(PerScore[CrossValidation]):
     key = "folds"
 
     def run(self) -> None:
+        self._data = self.study.data.every_repeat or self.study.data
         super().run()
-        self.notes += self.study.data.gap_notes([str(self.request.fold)], "fold")
+        self.notes += self._data.gap_notes([str(self.request.fold)], "fold")
         if len(self.results) == 1 and not (self.request.band or self.request.binormal):
             self.leading_figure = "folds"
 
     def measure(self, name: str) -> CrossValidation:
-        data = self.study.data
+        data, repeat = self._data, self.request.repeat
         fold, options = data.columns[str(self.request.fold)], data.options(name)
         return cross_validation(
             data.labels,
             data.columns[name],
-            fold,
+            fold if repeat is None else {"repeat": data.columns[repeat], "fold": fold},
             cluster=data.cluster,
             level=self.request.level,
             method=self.request.formula,
@@ -36,6 +37,10 @@ class Folds(PerScore[CrossValidation]):
     def score_notes(self, name: str) -> Iterator[str]:
         own = self.study.curves[name].notes
         return (f"By fold: {note}" for note in self.results[name].notes if note not in own)
+
+    def headlines(self) -> Iterator[Headline]:
+        for name, own in list(self.ranked())[:2]:
+            yield Headline.of(f"Mean AUC of {name} in folds", own.mean_auc, own.auc_interval())
 
     def sections(self, detailed: bool) -> Iterator[Section]:
         return (section for name, result in self.ranked() for section in result.sections(name))
@@ -49,5 +54,7 @@ class Folds(PerScore[CrossValidation]):
 
     def methods(self) -> Iterator[Statement]:
         yield Statement("The AUC was averaged over the cross-validation folds, and also pooled.")
+        if self.request.repeat is not None:
+            yield Statement("The folds were those of all repeats; all else used the first repeat.")
         yield self.first.auc_interval().method.stated("The mean's interval comes from {}.")
         yield self.first.method.stated("Each fold's interval comes from {}.")
