@@ -175,3 +175,9 @@ def test_a_threshold_from_other_cases_keeps_its_digits():
     curve = rocline.roc([0, 0, 1, 1], [0.1, 0.2, 0.812345678912, 0.9])
     assert curve.at(0.812345678912).condition == "score >= 0.8"
     assert curve.at(0.712345678912).condition.startswith("score >= 0.7123")
+
+
+def test_a_binned_curve_takes_a_prespecified_threshold():
+    binned = rocline.Accumulator(max_bins=16)
+    binned.update(np.arange(1000) % 2, np.linspace(0, 1, 1000))
+    assert "specified" in binned.roc().at(0.5, prespecified=True).rule
