@@ -38,6 +38,7 @@ _OWN_ROWS = (
     "calibration_by",
     "covariates",
     "strata",
+    "models",
 )
 
 

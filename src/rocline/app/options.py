@@ -334,7 +334,7 @@ class Request(Declared):
     time: str | None = column(
         "Time", "The length of each row's follow-up.", "weights", needs=("event",), **_SURVIVAL)
     event: str | None = column(
-        "Event", "How it ended: 0 censored, 1 the event (or see --positive); others compete.",
+        "Event", "How it ended. By default 0 is censored, 1 is the event, and others compete.",
         "labels", **_SURVIVAL)
     censored: tuple[str, ...] = words(
         "Censored", "A code that means censored, if it is not 0. Repeatable.",

@@ -69,6 +69,13 @@ def test_readers_and_a_model_may_run_opposite_ways(shell):
     assert shell.json(f"{line} --lower rating")["readers"]["pairs"] == clean
 
 
+def test_a_models_score_is_needed_once_a_case(shell):
+    line, data = f"{READERS} --score rating --model ai", pd.read_csv("readers.csv")
+    clean = shell.text(line)
+    data.assign(ai=data.ai.mask(data.duplicated("case"))).to_csv("readers.csv", index=False)
+    assert shell.text(line) == clean
+
+
 def test_a_reader_without_labels_is_not_lost(shell):
     data = pd.read_csv("readers.csv")
     data.assign(cancer=data.cancer.mask(data.reader == "R6")).to_csv("readers.csv")
