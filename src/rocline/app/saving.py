@@ -45,7 +45,7 @@ def save(study: Study, outputs: Outputs, status: Status) -> None:
 def file_bytes(study: Study, what: str, ending: str, outputs: Outputs) -> bytes:
     """A "plot", "table" or "report". What makes each loads only when it is asked for."""
     if what == "plot":
-        return study.figure(outputs).file_bytes(outputs, ending)
+        return study.figure(outputs).file_bytes(study.require_named(outputs), ending)
     if what == "table":
         from rocline.io.writing.tables import table_bytes
 

@@ -22,6 +22,7 @@ from rocline.app.options import CLASSES, SHAPES, Outputs, Request
 from rocline.errors import InputError, option
 from rocline.inference.estimate import to_level
 from rocline.io.reader import Source
+from rocline.io.spelling import find_name
 from rocline.methods import Statement, methods_text
 from rocline.phrasing import listed
 from rocline.results import Table, Tabular, plain
@@ -237,12 +238,11 @@ class Study(Tabular):
 
     def plot(self, kind: str | None = None, **look: Any) -> Axes:
         """Draw the figure that `--plot` would save, and return its axes."""
-        outputs = Outputs.of(kind=kind, **look)
+        outputs = self.require_named(Outputs.of(kind=kind, **look))
         return self.figure(outputs).drawn(outputs)
 
     def figure(self, look: Outputs) -> Figure:
         """The figure of the kind that is asked for, or else the one that suits the analysis."""
-        self.require_named(look)
         leading = ["roc", *filter(None, (each.leading_figure for each in self.features))][-1]
         kind = look.kind or ("roc" if self.curves and (look.log_fpr or look.log_tpr) else leading)
         found = [figure for figure in self.figures() if figure.kind == kind]
@@ -253,15 +253,17 @@ class Study(Tabular):
             raise _lacking("figure", kind, entry, [figure.kind for figure in self.figures()])
         return found[0]
 
-    def require_named(self, look: Outputs) -> None:
-        """Refuse a name for the legend that stands for nothing, since it would be ignored."""
+    def require_named(self, look: Outputs) -> Outputs:
+        """`look`, with the legend's names as the table spells them. An unknown one is refused."""
         drawn = (name for feature in self.features for name in feature.legend_names())
         columns = (name for _, name in self.request.columns())
         known = list(dict.fromkeys([*self.curves, *drawn, *columns]))
-        if unknown := [name for name in look.legend_names() if name not in known]:
-            raise InputError(
-                f"{option('legend')} names {listed(unknown)}, which is none of {listed(known)}."
-            )
+        names = look.legend_names().items()
+        try:
+            legend = tuple(f"{find_name(name, known, 'name')}={shown}" for name, shown in names)
+        except InputError as error:
+            raise error.within(f"In {option('legend')}") from None
+        return dataclasses.replace(look, legend=legend)
 
     def report(self, path: str | os.PathLike[str], **look: Any) -> None:
         """Save a report with figures, tables and methods. The ending of `path` names its format."""

@@ -112,10 +112,21 @@ def test_the_word_report_holds_what_the_page_does(shell):
     document = docx.Document("r.docx")
     cells = [c.text for table in document.tables for row in table.rows for c in row.cells]
     on_page = [html.unescape(text) for text in re.findall(r"<t[dh](?: [^>]*)?>(.*?)</t", page)]
-    assert cells == [text.replace("\x07", r"\x07") for text in on_page]
+    typed = str.maketrans({"\N{MINUS SIGN}": "-", "≥": ">=", "≤": "<=", "\x07": r"\x07"})
+    assert [text.translate(typed) for text in cells] == [text.translate(typed) for text in on_page]
     assert "70" in cells
     assert "the AUC of radius, 0.9375, is below 0.9" in document.paragraphs[1].text
     assert len(document.inline_shapes) == page.count("<img")
+
+
+def test_word_cannot_part_a_minus_sign_from_its_number(shell):
+    data = pd.read_csv("breast-cancer.csv").rename(columns={"texture": "IL-6"})
+    data.to_csv("b.csv", index=False)
+    shell.run("analyze b.csv --score radius --score IL-6 --reference radius --report r.docx")
+    paragraphs = [each.text for each in docx.Document("r.docx").paragraphs]
+    assert re.search(r"IL-6 .*difference \N{MINUS SIGN}0\.16.*e\N{MINUS SIGN}\d", paragraphs[1])
+    assert not re.search(r"[ (]-\d", " ".join(paragraphs))
+    assert "Biometrics 44:837-845" in " ".join(paragraphs)
 
 
 def test_the_manuscript_table(shell):
@@ -129,14 +140,15 @@ def test_the_manuscript_table(shell):
 
 
 def test_a_figure_takes_a_title_names_and_a_size(shell):
-    look = "--title 'Costs $5 or $6' --legend 'radius=Mean radius' --no-markers --size 3.5 4"
+    look = "--title 'Costs $5 or $6' --legend 'RADIUS=Mean radius' --no-markers --size 3.5 4"
     shell.run(f"{OF_RADIUS} {look} --plot roc.svg")
     svg = Path("roc.svg").read_text("utf-8")
     assert ("Costs $5 or $6" in svg, "Mean radius (AUC" in svg, "Youden" in svg) == (1, 1, 0)
     shell.run(f"{OF_RADIUS} {look} --plot roc.tiff")
     with Image.open("roc.tiff") as picture:
         assert (picture.format, picture.size) == ("TIFF", (1050, 1200))
-    assert "none of" in shell.refusal(f"{OF_RADIUS} --legend radios=R --plot roc.png")
+    refusal = shell.refusal(f"{OF_RADIUS} --legend radios=R --plot roc.png")
+    assert ("--legend" in refusal, "Did you mean 'radius'?" in refusal) == (True, True)
 
 
 def test_eps_keeps_faint_colours(shell, caplog):

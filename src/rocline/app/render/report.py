@@ -39,7 +39,7 @@ class Report(NamedTuple):
 
 def report_of(study: Study, look: Outputs) -> Report:
     """Files are named without their folders, since reports get passed on."""
-    study.require_named(look)
+    look = study.require_named(look)
     name, second = os.path.basename(study.source.name), study.request.apply_to
     request = dataclasses.replace(study.request, apply_to=second and os.path.basename(second))
     return Report(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,20 +15,22 @@ from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
 
 from rocline.app.render.report import MOST_ROWS, Report
+from rocline.phrasing import with_signs
 from rocline.sections import Shown, printable
 
 _PAGE, _MARGIN = (21.0, 29.7), 2.0  # A4, in centimetres
 _TEXT_WIDTH = _PAGE[0] - 2 * _MARGIN
 _FIGURE_SCALE, _TALLEST_FIGURE = 0.85, 21.0
 _TABLE_POINTS, _LETTER_WIDTH, _CELL_PADDING = 9, 0.185, 0.45
-_LONGEST_UNBROKEN = 22  # letters of a cell
+_LONGEST_UNBROKEN = 34  # letters of a cell
 _MOST_ROWS_ON_A_PAGE = 30
+_NUMBER = re.compile(r"(?<![\w.-])-?\d[\d.]*(?:e-\d+)?(?!\w)")
 
 
 def word_bytes(report: Report) -> bytes:
     document = _blank(f"ROC analysis of {printable(report.name)}")
     for answer in report.answers:
-        document.add_paragraph().add_run(printable(answer)).bold = True
+        document.add_paragraph().add_run(_typeset(answer)).bold = True
     headlines = (
         (label, f"{value} ({detail})" if detail else value)
         for label, value, detail in report.headlines
@@ -43,12 +46,13 @@ def word_bytes(report: Report) -> bytes:
     for section in report.sections:
         shown = section.shown(MOST_ROWS)
         tables += bool(shown.rows)
-        title = f"Table {tables}. " * bool(shown.rows) + printable(shown.title)
+        title = f"Table {tables}. " * bool(shown.rows) + _typeset(shown.title)
         document.add_paragraph(title, "Caption").paragraph_format.keep_with_next = True
         if shown.rows:
             _add_table(document, shown)
         remark = document.add_paragraph()
-        remark.add_run(printable(" ".join(shown.sentences))).font.size = Pt(_TABLE_POINTS)
+        remark.paragraph_format.space_before = Pt(3)
+        remark.add_run(_typeset(" ".join(shown.sentences))).font.size = Pt(_TABLE_POINTS)
 
     if report.figures:
         document.add_heading("Figures")
@@ -59,19 +63,26 @@ def word_bytes(report: Report) -> bytes:
         scale = min(_FIGURE_SCALE, _TEXT_WIDTH / width, _TALLEST_FIGURE / height)
         shape.width, shape.height = Cm(scale * width), Cm(scale * height)
         document.paragraphs[-1].paragraph_format.keep_with_next = True
-        document.add_paragraph(f"Figure {number}. {printable(figure.caption)}", "Caption")
+        document.add_paragraph(f"Figure {number}. {_typeset(figure.caption)}", "Caption")
 
     document.add_heading("Methods")
     _add_paragraphs(document, report.methods.text.splitlines())
     if report.command:
-        line = document.add_paragraph("This command gives the same results: ")
-        line.add_run(printable(report.command)).font.name = "Consolas"
+        document.add_paragraph("This command gives the same results:")
+        document.add_paragraph().add_run(printable(report.command)).font.name = "Consolas"
     if report.methods.references:
         document.add_heading("References")
     _add_paragraphs(document, report.methods.references, "List Number")
     file = io.BytesIO()
     document.save(file)
     return file.getvalue()
+
+
+def _typeset(text: str) -> str:
+    """With true signs: Word takes a hyphen before a number as a place to end the line."""
+    return _NUMBER.sub(
+        lambda number: number[0].replace("-", "\N{MINUS SIGN}"), with_signs(printable(text))
+    )
 
 
 def _blank(title: str) -> Document:
@@ -91,15 +102,15 @@ def _blank(title: str) -> Document:
 
 def _add_paragraphs(document: Document, texts: Iterable[str], style: str | None = None) -> None:
     for text in texts:
-        document.add_paragraph(printable(text), style)
+        document.add_paragraph(_typeset(text), style)
 
 
 def _add_terms(document: Document, terms: Iterable[tuple[str, str]]) -> None:
     for term, text in terms:
         line = document.add_paragraph()
         line.paragraph_format.space_after = Pt(1)
-        line.add_run(f"{printable(term)}: ").bold = True
-        line.add_run(printable(text))
+        line.add_run(f"{_typeset(term)}: ").bold = True
+        line.add_run(_typeset(text))
 
 
 def _add_table(document: Document, shown: Shown) -> None:
@@ -119,7 +130,7 @@ def _add_table(document: Document, shown: Shown) -> None:
         rules = ["top"] * (number == 0) + ["bottom"] * (is_head or number == len(rows) - 1)
         for place, (cell, text) in enumerate(zip(row.cells, texts, strict=True)):
             paragraph = cell.paragraphs[0]
-            run, layout = paragraph.add_run(printable(text)), paragraph.paragraph_format
+            run, layout = paragraph.add_run(_typeset(text)), paragraph.paragraph_format
             run.bold, run.font.size = is_head, Pt(max(int(2 * _TABLE_POINTS * shrink) / 2, 6))
             layout.space_after, layout.keep_with_next = Pt(1), len(rows) <= _MOST_ROWS_ON_A_PAGE
             if place >= shown.names:
