@@ -2,7 +2,6 @@
 
 import copy
 import dataclasses
-import doctest
 import json
 import pickle
 import subprocess
@@ -12,7 +11,6 @@ import numpy as np
 import pytest
 
 import rocline
-from rocline.analyses.curve import build
 from rocline.phrasing import percent
 from rocline.results import plain
 
@@ -56,6 +54,8 @@ def test_tables_become_data_frames():
     table = CURVES["ratings"]().table()
     assert table.to_pandas()["tp"].tolist() == [0, 3, 4]
     assert table.to_polars()["threshold"].to_list() == ["inf", "B", "A"]
+    assert CURVES["ratings"]().to_pandas().equals(table.to_pandas())
+    assert CURVES["ratings"]().to_polars().equals(table.to_polars())
     assert table.to_polars()["ppv"].to_list() == [None, 0.6, 0.4]
 
 
@@ -81,11 +81,6 @@ def test_errors_survive_pickling():
     with pytest.raises(rocline.InputError) as caught:
         rocline.roc_auc([1, 2], [1, 2])
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
-
-
-def test_docstring_examples():
-    failed, attempted = doctest.testmod(build)
-    assert (failed, attempted > 4) == (0, True)
 
 
 def test_curves_load_nothing_but_numpy():

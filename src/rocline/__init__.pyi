@@ -55,6 +55,7 @@ from rocline.analyses.survival.concordance import Concordance as Concordance
 from rocline.analyses.survival.concordance import ConcordanceComparison as ConcordanceComparison
 from rocline.analyses.survival.concordance import compare_concordance as compare_concordance
 from rocline.analyses.survival.concordance import concordance as concordance
+from rocline.analyses.survival.curve import HorizonPoint as HorizonPoint
 from rocline.analyses.survival.curve import HorizonRoc as HorizonRoc
 from rocline.analyses.survival.timed import SurvivalRoc as SurvivalRoc
 from rocline.analyses.survival.timed import survival as survival

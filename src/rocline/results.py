@@ -153,6 +153,7 @@ class Table(Result):
 
     @property
     def columns(self) -> tuple[str, ...]:
+        """The names of the columns."""
         return tuple(self._columns)
 
     def __getitem__(self, name: str) -> NDArray[Any]:

@@ -199,9 +199,12 @@ def combine(
         rng: A seed or generator for the refits.
         level: The confidence level.
         published: Use plain Wald intervals, which cover too rarely with few cases per marker.
+        pos_label: The positive class, as in `roc`.
         order: Text ratings, which count as 0, 1, 2...: one list, or a mapping by marker.
-        sample_weight: Refused, as is `cluster`: the likelihood-ratio test holds for neither.
-        missing: "drop" leaves out the rows that lack any marker. The other options are `roc`'s.
+        sample_weight, cluster: Refused, since the likelihood-ratio test holds for neither.
+        frequency: How many cases each row stands for.
+        missing: "drop" leaves out the rows that lack any marker.
+        **labels: `neg_label`, `against_rest` and `ignore_label`, as in `roc`.
 
     Returns:
         A `Combination`, whose `predict` applies the formula to new cases.

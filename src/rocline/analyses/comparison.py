@@ -208,7 +208,10 @@ def compare_unpaired(
     """Compare the areas of curves from separate samples, such as two sites.
 
     Args:
-        curves: Two or more curves, by name. The other arguments are those of `compare`.
+        curves: Two or more curves, by name.
+        level, reference, alternative, margin: The intervals and tests, as in `compare`.
+        measure, fpr, tpr: The area to compare, as in `compare`.
+        method, replicates, rng: How its variance is found, as in `compare`.
 
     Returns:
         A `Comparison`. Where the samples are large enough, its tests are Welch's, as in pROC.

@@ -153,6 +153,7 @@ class Markers(Table):
 
     @property
     def table(self) -> Table:
+        """A row per marker."""
         return Table(self._columns, self.notes)
 
     def top(self, count: int = _SHOWN) -> Table:

@@ -101,7 +101,8 @@ def scan(
         score: A column of scores, or a list of them. On Spark it may be an ML vector of two
             probabilities, or one item of a vector or array, as in "probability[2]".
         classes: Take the scores as those of several classes, each against the rest: True if their
-            names tell which is whose, or else the class of each. `skip_empty` then applies.
+            names tell which is whose, or else the class of each.
+        skip_empty: With `classes`, leave out those that have no rows.
         by: One or more columns to group by. Each group's rates are at the first of `thresholds`,
             or else at the first of `cutoffs`, or else at Youden's cutoff.
         pos_label, neg_label, against_rest, ignore_label, missing: As for `roc`.

@@ -78,6 +78,7 @@ class Scans(Tabular, Mapping[str, Scan]):
 
     @property
     def notes(self) -> tuple[str, ...]:
+        """The notes of each score, after its name."""
         return tuple(f"{name}: {note}" for name, curve in self.items() for note in curve.notes)
 
     def compare(

@@ -276,6 +276,14 @@ class Roc(Result, Uncertainty):
         """
         return next(table_parts(self, prevalence, len(self._counts.tp)))
 
+    def to_pandas(self) -> Any:
+        """`table()` as a pandas DataFrame; pandas must be installed."""
+        return self.table().to_pandas()
+
+    def to_polars(self) -> Any:
+        """`table()` as a Polars DataFrame; Polars must be installed."""
+        return self.table().to_polars()
+
     def precision_recall(self, *, prevalence: float | None = None) -> precision.PrecisionRecall:
         """The precision-recall curve.
 

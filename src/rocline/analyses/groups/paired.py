@@ -208,6 +208,7 @@ class GroupComparisons(Tabular):
 
     @property
     def notes(self) -> tuple[str, ...]:
+        """What was left out, or looks suspect."""
         few = counted(len(self._sums) - len(self._found), "group")
         left_out = f"Scores are not compared in {few} with a class of under two independent cases."
         own = [left_out] * (len(self._found) < len(self._sums))
