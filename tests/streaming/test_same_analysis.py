@@ -200,6 +200,7 @@ def test_every_method_of_a_thinned_curve_is_exact_or_refuses(range_rows):
         **{name: {} for name in ("average_precision_interval", "band", "binormal", "convex_hull")},
     }
     of_kept_points = {"plot", "table", "sections", "spelled", "summary", "to_dict", "to_scalars"}
+    of_kept_points |= {"to_pandas", "to_polars"}
     public = (name for name in dir(rocline.Roc) if not name.startswith("_"))
     methods = {name for name in public if callable(getattr(rocline.Roc, name))}
     assert methods == {*exact, *refused, *of_kept_points}
