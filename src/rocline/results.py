@@ -8,6 +8,8 @@ import itertools
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from types import MappingProxyType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -69,6 +71,15 @@ class Result:
 
     __slots__ = ()
     __setstate__ = restore_read_only
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the cached read-only views, which cannot be pickled and are made again."""
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if not isinstance(value, MappingProxyType)
+            or not isinstance(getattr(type(self), name, None), cached_property)
+        }
 
     def _fields(self) -> dict[str, Any]:
         fields = dataclasses.fields(self)  # type: ignore[arg-type]

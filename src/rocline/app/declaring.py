@@ -16,7 +16,7 @@ Kind = Literal["column", "text", "number", "rate", "whole", "choice", "switch", 
 TWO_CLASSES = frozenset({"cases", "grades"})
 
 
-class Settings(TypedDict, total=False):
+class OptionTraits(TypedDict, total=False):
     """What any kind of option may state. `Option` explains each."""
 
     default: Any
@@ -177,38 +177,38 @@ def column(
     title: str,
     text: str,
     holds: Literal["labels", "numbers", "weights", "counts"],
-    **settings: Unpack[Settings],
+    **settings: Unpack[OptionTraits],
 ) -> Any:
     """The name of a column of the table."""
     return _field(Option("column", title, text, holds=holds, metavar="COL"), settings)
 
 
-def words(title: str, text: str, **settings: Unpack[Settings]) -> Any:
+def words(title: str, text: str, **settings: Unpack[OptionTraits]) -> Any:
     """Any text."""
     return _field(Option("text", title, text, metavar="VALUE"), settings)
 
 
-def number(title: str, text: str, **settings: Unpack[Settings]) -> Any:
+def number(title: str, text: str, **settings: Unpack[OptionTraits]) -> Any:
     """A number, with a decimal point or comma."""
     return _field(Option("number", title, text, metavar="X"), settings)
 
 
-def rate(title: str, text: str, **settings: Unpack[Settings]) -> Any:
+def rate(title: str, text: str, **settings: Unpack[OptionTraits]) -> Any:
     """0.9 or 90%."""
     return _field(Option("rate", title, text, metavar="RATE"), settings)
 
 
-def whole(title: str, text: str, **settings: Unpack[Settings]) -> Any:
+def whole(title: str, text: str, **settings: Unpack[OptionTraits]) -> Any:
     """A whole number, zero or more."""
     return _field(Option("whole", title, text, metavar="N"), settings)
 
 
-def choice(title: str, text: str, choices: Sequence[str], **settings: Unpack[Settings]) -> Any:
+def choice(title: str, text: str, choices: Sequence[str], **settings: Unpack[OptionTraits]) -> Any:
     """One of some words, in any letter case."""
     return _field(Option("choice", title, text, choices=tuple(choices), metavar="NAME"), settings)
 
 
-def switch(title: str, text: str, **settings: Unpack[Settings]) -> Any:
+def switch(title: str, text: str, **settings: Unpack[OptionTraits]) -> Any:
     """On or off."""
     return _field(Option("switch", title, text, default=False), settings)
 
@@ -227,7 +227,7 @@ def heading(title: str) -> Any:
     )
 
 
-def _field(declared: Option, settings: Settings) -> Any:
+def _field(declared: Option, settings: OptionTraits) -> Any:
     declared = dataclasses.replace(declared, **settings)
     if declared.many:
         declared = dataclasses.replace(declared, default=())

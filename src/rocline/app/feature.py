@@ -45,7 +45,6 @@ class Figure(NamedTuple):
     caption: str
     draw: Callable[[Outputs], Axes]
     in_report: bool = True
-    wide: bool = False
 
     def drawn(self, outputs: Outputs) -> Axes:
         """Draw it, with the title, size, names and markers that were asked for."""
@@ -174,14 +173,14 @@ class PerScore(Feature, Generic[ResultT]):
         return lambda: stacked({name: table_of(each) for name, each in self.results.items()})
 
 
-def plain_figure(kind: str, caption: str, plot: Callable[[], Axes], wide: bool = False) -> Figure:
+def plain_figure(kind: str, caption: str, plot: Callable[[], Axes]) -> Figure:
     """A figure that a result draws by itself, and that has no axis of false positive rates."""
 
     def draw(look: Outputs) -> Axes:
         look.refuse(["log_fpr", "log_tpr"], f"to a figure of {kind}")
         return plot()
 
-    return Figure(kind, caption, draw, wide=wide)
+    return Figure(kind, caption, draw)
 
 
 def if_defined(compute: Callable[[], ResultT], notes: list[str] | None) -> ResultT | None:

@@ -62,7 +62,7 @@ class ScanBreakdown(Breakdown):
         return MappingProxyType({names[at]: curve for at, curve in self.kept_curves.items()})
 
 
-class Numbering(NamedTuple):
+class GroupCodes(NamedTuple):
     """The rows that have a group and some scores, and a number for each key of a group."""
 
     scores: tuple[str, ...]
@@ -81,7 +81,7 @@ class Numbering(NamedTuple):
 class Parts:
     """Cohorts of whole groups. In each, the codes of `group` count its own groups from 0."""
 
-    numbering: Numbering
+    numbering: GroupCodes
     part: NDArray[np.intp]  # of each key, or -1 to leave it out
     place: NDArray[np.intp]  # of each key's group within its part
 
@@ -101,10 +101,10 @@ class Parts:
             yield own, chunk.take(slice(edges[own], edges[own + 1]))
 
 
-class Census(NamedTuple):
+class GroupSizes(NamedTuple):
     """The groups that have rows, with their sums. Pairs have a row for positives and negatives."""
 
-    numbering: Numbering
+    numbering: GroupCodes
     groups: Groups
     group_of: NDArray[np.intp]  # of each key, or -1 if it has no rows
     rows: Floats
@@ -137,13 +137,13 @@ def take_census(
     contests: Sequence[Contest],
     reached: Any,
     regroup: Regroup,
-) -> Census:
+) -> GroupSizes:
     """One pass over the rows that have a group and each contest's score.
 
     `reached` is the first contest's laxest score that is called positive, or None.
     """
     keys, scores = list(receipt.keys), tuple(name for each in contests for name in each.positives)
-    numbering = Numbering(scores, dict(zip(keys, itertools.count(), strict=False)))
+    numbering = GroupCodes(scores, dict(zip(keys, itertools.count(), strict=False)))
     by_key = store.total(functools.partial(_sums, numbering, contests[0], reached))
     used = np.flatnonzero(by_key[0].any(axis=0))
     if not len(used):
@@ -161,7 +161,9 @@ def take_census(
     )
     total = np.where(weight > 0, weight, 1.0)
     shares = squares / total**2, cubes / total**3
-    return Census(numbering, groups, group_of, rows.sum(axis=0), cases, weight, *shares, amounts)
+    return GroupSizes(
+        numbering, groups, group_of, rows.sum(axis=0), cases, weight, *shares, amounts
+    )
 
 
 def map_bins(
@@ -186,7 +188,7 @@ def bin_totals(samples: list[Sample], group: NDArray[np.intp]) -> GroupTotals:
 
 
 def all_totals(
-    census: Census,
+    census: GroupSizes,
     small: NDArray[np.bool_],
     of_bins: Sequence[GroupTotals],
     curves: Mapping[int, CurveSummary],
@@ -217,7 +219,7 @@ def _key_column(values: list[Any]) -> Column:
     return Column(np.fromiter(map(place_of.__getitem__, values), np.intp), None, list(place_of))
 
 
-def _sums(numbering: Numbering, contest: Contest, reached: Any, chunk: Chunk) -> Floats:
+def _sums(numbering: GroupCodes, contest: Contest, reached: Any, chunk: Chunk) -> Floats:
     """Rows; with frequencies, cases; with weights, their first three powers. By cell and key."""
     chunk, numbers = numbering.rows(chunk)
     assert chunk.group is not None

@@ -263,7 +263,7 @@ class Scanner:
             for name in names
         ]
 
-    def _census(self, names: Sequence[str], reached: Any) -> grouping.Census:
+    def _census(self, names: Sequence[str], reached: Any) -> grouping.GroupSizes:
         contests, by = self._contests(names), self._job.names.by
         return grouping.take_census(self._store, self.receipt, by, contests, reached, self._regroup)
 

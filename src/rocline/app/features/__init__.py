@@ -23,16 +23,16 @@ _CURVES = ("cases", "grades", "points", "multiclass", "multilabel", "markers")
 FEATURES = (
     Entry("account.Account"),
     Entry(
-        "classes.Classes",
+        "classes.ClassAverages",
         shapes=("multiclass", "multilabel"),
         makes_curves=True,
         figures=("classes",),
         tables=("classes",),
     ),
-    Entry("scores.Scores", shapes=("cases", "grades", "points"), makes_curves=True),
-    Entry("markers.Markers", shapes=("markers",), makes_curves=True, tables=("markers",)),
+    Entry("scores.ScoreCurves", shapes=("cases", "grades", "points"), makes_curves=True),
+    Entry("markers.MarkerScreen", shapes=("markers",), makes_curves=True, tables=("markers",)),
     Entry(
-        "curves.Curves",
+        "curves.CurveAreas",
         shapes=_CURVES,
         figures=("roc", "pr", "det", "gains", "threshold"),
         tables=("thresholds", "scores"),
@@ -99,7 +99,9 @@ FEATURES = (
     ),
     Entry("gains.Gains", ("gains",), tables=("gains",)),
     Entry("folds.Folds", ("fold",), figures=("folds",), tables=("folds",)),
-    Entry("groups.Groups", ("by",), figures=("groups",), tables=("groups", "groups-by-column")),
+    Entry(
+        "groups.GroupTables", ("by",), figures=("groups",), tables=("groups", "groups-by-column")
+    ),
     Entry(
         "group_pairs.GroupPairs",
         ("by",),

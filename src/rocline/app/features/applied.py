@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from rocline.app.feature import Feature, stacked
 from rocline.app.features import FEATURES
-from rocline.app.features.curves import Curves
+from rocline.app.features.curves import CurveAreas
 from rocline.app.features.cutoffs import Cutoffs
 from rocline.app.features.zones import CutoffZones
 from rocline.app.options import Outputs, OwnSetting, Request
@@ -57,7 +57,7 @@ class Applied(Feature):
 
         thinner = line_style(list(self.study.curves).index(name)) | {"linewidth": 0.8}
         label = f"{renamed(name)}, second data set"
-        self.there.required(Curves).draw_one(ax, self._names[name], label, kind, look, thinner)
+        self.there.required(CurveAreas).draw_one(ax, self._names[name], label, kind, look, thinner)
 
     def tables(self) -> dict[str, Callable[[], Table]]:
         def both(kind: str, here: Callable[[], Table]) -> Table:

@@ -23,7 +23,7 @@ _HAND_TILL = (
 )
 
 
-class Classes(Feature):
+class ClassAverages(Feature):
     leading_figure = "classes"
 
     def run(self) -> None:

@@ -61,7 +61,7 @@ def other_areas(request: Request) -> dict[str, Any]:
     return resampling(request) or {"method": "delong" if formula == "newcombe" else formula}
 
 
-class Curves(Feature):
+class CurveAreas(Feature):
     def run(self) -> None:
         self._curves = self.study.curves
         if len(self.request.scores) < 2:
@@ -133,7 +133,7 @@ class Curves(Feature):
         reported = {"roc": True, "pr": has_precision, "gains": request.gains is not None}
         for kind, caption in _CAPTIONS.items():
             draw = functools.partial(self._draw, kind)
-            yield Figure(kind, caption, draw, reported.get(kind, False), len(self._curves) > 6)
+            yield Figure(kind, caption, draw, reported.get(kind, False))
 
     def draw_one(
         self, ax: Axes | None, name: str, label: str | None, kind: Any, look: Outputs, style: Any

@@ -9,7 +9,7 @@ from typing import Any
 from rocline.app.feature import Feature
 from rocline.app.features.applied import Applied
 from rocline.app.features.class_models import ClassModels
-from rocline.app.features.classes import Classes
+from rocline.app.features.classes import ClassAverages
 from rocline.app.features.combined import Combined
 from rocline.app.features.comparison import Comparisons
 from rocline.app.features.folds import Folds
@@ -81,7 +81,7 @@ class Gate(Feature):
         feature, measure = self.study.feature, f"AUC{self._where}"
         if models := feature(ClassModels):
             return models.result.measure, models.result.values
-        if classes := feature(Classes):
+        if classes := feature(ClassAverages):
             return measure, {"macro average": classes.result.auc()}
         if combined := feature(Combined):
             if combined.comparison:

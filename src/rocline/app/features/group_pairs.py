@@ -11,7 +11,7 @@ import numpy as np
 from rocline.analyses.groups.paired import GroupComparisons, compare_by_group
 from rocline.app.feature import Feature, Figure, if_defined, plain_figure, stacked
 from rocline.app.features.comparison import measures, paired_options, question, sidedness
-from rocline.app.features.groups import Groups
+from rocline.app.features.groups import GroupTables
 from rocline.inference.contrasts import Pair
 from rocline.inference.p_values import CLAIMS
 from rocline.methods import Statement
@@ -32,7 +32,7 @@ class GroupPairs(Feature):
         if asked["method"] == "bootstrap":
             self.notes.append("Within groups, the scores are compared only by formula.")
             asked = {name: asked[name] for name in asked.keys() - {"replicates", "rng", "method"}}
-        for column in (*self.study.required(Groups).alone, None):
+        for column in (*self.study.required(GroupTables).alone, None):
             if found := if_defined(partial(self._compare, column, asked), self.notes):
                 self.results[column] = found
 
@@ -48,7 +48,7 @@ class GroupPairs(Feature):
             said.update(result.notes)
 
     def answers(self) -> Iterator[str]:
-        for column in self.study.required(Groups).alone or [None]:
+        for column in self.study.required(GroupTables).alone or [None]:
             if self.request.reference is None or column not in self.results:
                 continue
             table, pair = self.results[column].table, self._pair(self.results[column])
@@ -70,7 +70,7 @@ class GroupPairs(Feature):
             kind = "group-comparisons" if column is None else "comparisons-by-column"
             caption = f"Paired differences in AUC by {self._title(column)}."
             few = len(next(iter(result.comparisons.values())).pairs) <= _MOST_DRAWN
-            yield plain_figure(kind, caption, result.plot, wide=True)._replace(in_report=few)
+            yield plain_figure(kind, caption, result.plot)._replace(in_report=few)
 
     def tables(self) -> dict[str, Callable[[], Table]]:
         tables = {column: result.table for column, result in self.results.items()}
@@ -89,7 +89,7 @@ class GroupPairs(Feature):
     def _compare(self, column: str | None, asked: dict[str, Any]) -> GroupComparisons:
         if pieces := self.study.pieces:
             return pieces.compare_by_group(column, **asked)
-        by = self.study.required(Groups).by(column)
+        by = self.study.required(GroupTables).by(column)
         return compare_by_group(by=by, **paired_options(self.study), **asked)
 
     def _title(self, column: str | None) -> str:

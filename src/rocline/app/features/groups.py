@@ -33,7 +33,7 @@ _MOST_IN_PAIRS = 30
 _MOST_IN_A_FIGURE = 6
 
 
-class Groups(PerScore[Grouped]):
+class GroupTables(PerScore[Grouped]):
     """`results` cross all grouping columns. With several, `by_column` takes each one alone."""
 
     key, leading_table = "groups", "groups"
@@ -104,7 +104,7 @@ class Groups(PerScore[Grouped]):
                 beside = {name: results[name] for name in others}
                 plot = partial(results[first].plot, label=first, beside=beside)
                 caption = f"The AUC of {' and '.join([first, *others])} by {title}."
-                yield plain_figure(kind, caption, plot, wide=True)
+                yield plain_figure(kind, caption, plot)
 
     def overlay(self, ax: Axes, name: str, kind: Any, look: Outputs) -> None:
         shared: Any = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from rocline.app.feature import Feature
-from rocline.app.features.curves import Curves
+from rocline.app.features.curves import CurveAreas
 from rocline.app.features.cutoffs import Cutoffs
 from rocline.inference.estimate import Estimate
 from rocline.phrasing import ci_title, fixed, number, percent, telling_decimals, with_signs
@@ -51,7 +51,7 @@ class Manuscript(Feature):
 
     def _row(self, name: str) -> dict[str, str]:
         cutoff, ci = self.study.required(Cutoffs).results[name], ci_title(self.request.level)
-        point, interval = cutoff.point, self.study.required(Curves).areas[name].auc_interval
+        point, interval = cutoff.point, self.study.required(CurveAreas).areas[name].auc_interval
         row = {
             "Score": name,
             f"AUC ({ci})": _cell(self.study.curves[name].auc, interval, 1, 2),

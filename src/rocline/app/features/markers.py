@@ -14,7 +14,7 @@ from rocline.results import Table
 from rocline.sections import Section
 
 
-class Markers(Feature):
+class MarkerScreen(Feature):
     leading_table = "markers"
 
     def run(self) -> None:

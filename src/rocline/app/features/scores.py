@@ -9,7 +9,7 @@ from rocline.analyses.curve.roc import Roc
 from rocline.app.feature import Feature
 
 
-class Scores(Feature):
+class ScoreCurves(Feature):
     def curves(self) -> Mapping[str, Roc]:
         study, request = self.study, self.request
         if study.pieces:
