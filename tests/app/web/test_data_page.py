@@ -300,7 +300,7 @@ def test_a_typed_rule_goes_only_when_the_user_says_so(page):
     expect(page.locator("#command")).not_to_contain_text("--threshold")
 
 
-def test_a_reload_finds_a_table_that_the_tab_cannot_store(page):
+def test_a_reload_finds_a_table_that_the_tab_cannot_store(page, client):
     rows = "ill;1\nill;3\nwell;2\nwell;4\n" * 5000
     page.evaluate("sessionStorage.other = 'x'.repeat(5_200_000)")
     open_text(page, f"state;value\n{rows}")
@@ -308,7 +308,30 @@ def test_a_reload_finds_a_table_that_the_tab_cannot_store(page):
     expect(auc(page)).to_have_text("0.7500")
     page.reload()
     expect(auc(page)).to_have_text("0.7500")
-    assert "file" not in page.evaluate("JSON.parse(sessionStorage['rocline-data']).upload")
+
+    held = page.evaluate("JSON.parse(sessionStorage['rocline-data']).upload.held")
+    client.post("api/release", json=held)
+    page.reload()
+    expect(page.locator("#data-problem")).to_contain_text("Open it again")
+    open_text(page, f"state;value\n{rows}")
+    expect(auc(page)).to_have_text("0.7500")
+
+
+def test_a_sheet_of_points_is_added_once(page, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"y": [0, 0, 1, 1], "s": [1, 3, 2, 4]}).to_excel(book, index=False)
+        points = pd.DataFrame({"FPR": [0.1, 0.5], "TPR": [0.6, 0.9]})
+        points.to_excel(book, sheet_name="Points", index=False)
+    page.get_by_role("tab", name="Data").click()
+    page.set_input_files("#file", tmp_path / "book.xlsx")
+    page.get_by_label("Sheet", exact=True).select_option("Points")
+    expect(page.locator("#points-headline .value").first).to_have_text("0.8050")
+    page.wait_for_url(re.compile("#"))
+    page.reload()
+    page.get_by_role("tab", name="Data").click()
+    expect(page.locator("#data-prompt")).to_contain_text("now in the Points view")
+    expect(page.locator("#data-results")).to_be_hidden()
+    expect(page.locator("#scenario-list button")).to_have_count(2)
 
 
 def test_a_refused_paste_stays_to_be_corrected(page):

@@ -66,5 +66,5 @@ def _column(column: ColumnSummary, cells: Sequence[str]) -> Block:
         "as_in_rows": [each for each in dict.fromkeys(cells) if each in column.levels],
         "positive": None if positive is None else column.levels[positive],
         "can_score": column.kind == "number" or len(column.levels) > 1,
-        "can_group": column.plausible_group or (column.kind == "text" and not column.is_identifier),
+        "can_group": column.kind != "empty" and not column.is_identifier,
     }

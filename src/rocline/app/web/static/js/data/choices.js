@@ -89,7 +89,6 @@ function arrange({ lower = [], direction = [], classes: ofScores = [] } = {}) {
     item.hidden = box.value === label.value || !(column(box.value)?.[can] || box.checked);
     return box;
   };
-  for (const item of groups.children) offer(item, "can_group");
   [...scores.children].forEach((item, place) => {
     const box = offer(item, "can_score");
     const kind = box.checked && (isMulticlass() ? `class of ${label.value}` : "direction");
@@ -103,7 +102,12 @@ function arrange({ lower = [], direction = [], classes: ofScores = [] } = {}) {
     );
     item.lastChild.dataset.kind = kind;
   });
-  withdrawOption("direction", ticked(scores).length > 0);
+  const scored = ticked(scores).map(({ value }) => value);
+  for (const item of groups.children) {
+    const box = offer(item, "can_group");
+    item.hidden ||= scored.includes(box.value) && !box.checked;
+  }
+  withdrawOption("direction", scored.length > 0);
   const isSpare = unneeded.includes("by") && !ticked(groups).length;
   groups.parentElement.hidden = isSpare || isMulticlass() || !groups.querySelector("li:not([hidden])");
   byId("scores-hint").textContent = isMulticlass() ? "one for each class" : "and which end is positive";

@@ -222,9 +222,11 @@ function restore() {
 }
 
 function openOffered(offered) {
+  // A table that is known only to the server, or was lost there, gets its choices back.
+  const isAbsent = !upload?.file && !upload?.example;
+  if (isAbsent) keepAll();
   const state = kept();
-  // The table that a reload lost gets its choices back.
-  const isLost = !(upload?.file || upload?.example) && state?.upload.name === offered.name;
+  const isLost = isAbsent && state?.upload.name === offered.name;
   open(offered, isLost ? { ...state, isSameFile: true } : {});
 }
 
