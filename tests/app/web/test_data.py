@@ -218,10 +218,10 @@ def test_a_prompt_asks_only_for_what_the_analysis_needs(client, held, choices, p
 
 
 def test_lower_is_shared_where_scores_have_no_direction_of_their_own(client):
-    held = client.post("api/examples", json={"key": "readers"}).json()
-    choices = client.post("api/preview", json=held).json()["suggested"] | {"lower": ["rating"]}
-    command = client.post("api/analysis", json=form(held, choices)).json()["command"]
-    assert "--direction lower" in command
+    held, scores = upload(client, "a,b,s,t\n1,0,1,4\n0,1,4,1\n1,1,2,2\n0,0,3,3\n"), ["s", "t"]
+    choices = {"indicators": ["a", "b"], "scores": scores, "lower": scores}
+    reply = client.post("api/analysis", json=form(held, choices)).json()
+    assert reply["headlines"][0]["value"] == "1.0000"
 
 
 def test_a_moved_threshold_is_no_longer_prespecified(client, held):

@@ -10,7 +10,7 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 
 from rocline.app.web import uploads, workers
-from rocline.app.web.data import DataView
+from rocline.app.web.data.view import DataView
 from rocline.app.web.forms import Form
 from rocline.app.web.site import Site
 from rocline.app.web.uploads import Gone, TooLarge
