@@ -76,6 +76,35 @@ def test_untidy_parquet_and_frames(route, kind, tmp_path):
 
 
 @every_route
+def test_boolean_scores_in_every_format(route, tmp_path):
+    frame = pd.DataFrame({"ill": [1, *ILL], "score": [None, *(RANKS > 1).tolist()]})
+    frame["ill"] = frame["ill"].astype(int)
+    frame.to_csv(tmp_path / "a.csv")
+    frame.to_json(tmp_path / "a.jsonl", orient="records", lines=True)
+    frame.to_excel(tmp_path / "a.xlsx", engine="openpyxl")
+    frame.to_parquet(tmp_path / "a.parquet")
+    for form in (frame, *tmp_path.iterdir()):
+        assert route(form) == pytest.approx(roc_auc_score(ILL, RANKS > 1))
+    with pytest.raises(InputError, match=r"'0\.3', but the column began with true or false"):
+        route(b"ill,score\n1,TRUE\n0,0.3")
+    with pytest.raises(InputError, match="'TRUE', which is not a number"):
+        route(b"ill,score\n0,0.3\n1,TRUE")
+
+
+def test_a_cell_with_a_probability_for_each_class():
+    with pytest.raises(InputError, match="positive class's number in a column of its own"):
+        by_read(b"ill,score\n1,[0.2 0.8]\n0,[0.7 0.3]")
+
+
+@every_route
+def test_a_late_subtotal_of_scores_around_zero(route):
+    rows = [f"P{i},{i % 2},{i % 7 - 3}" for i in range(3000)]
+    rows.insert(1500, "Subtotal,1,-12")
+    with pytest.raises(InputError, match="is a totals row"):
+        route("\n".join(["id,ill,score", *rows]).encode())
+
+
+@every_route
 def test_codes_for_missing(route, tmp_path):
     frame = pd.DataFrame({"ill": [1, 0, 1, 0, 9, 1, 0], "score": [3, 1, 2, 2.5, 0, -99, -99]})
     frame.to_csv(tmp_path / "a.csv", sep=";", decimal=",", encoding="utf-16")

@@ -24,7 +24,7 @@ from rocline.io.spelling import (
 from rocline.phrasing import listed
 
 _MISSING, _FAULTY = -1, -2
-_TRUTHS: dict[object, int] = {"true": 1, "false": 0}
+TRUTHS: dict[object, int] = {"true": 1, "false": 0}
 
 
 class ValueLabel(str):
@@ -124,7 +124,7 @@ class LabelCoder:
                 key = level.code
             elif isinstance(level, str) and self._keeps_case(level):
                 key = level
-            code = self._code_of_key.setdefault(_TRUTHS.get(key, key), len(self._levels))
+            code = self._code_of_key.setdefault(TRUTHS.get(key, key), len(self._levels))
             if code == len(self._levels):
                 self._levels.append(level)
             elif level != self._levels[code]:
@@ -190,4 +190,4 @@ def match_label(text: str, column: Column) -> Any:
 
 
 def _code_of(level: Any) -> Any:
-    return getattr(level, "code", _TRUTHS.get(str(level).lower(), level))
+    return getattr(level, "code", TRUTHS.get(str(level).lower(), level))

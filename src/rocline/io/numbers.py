@@ -26,7 +26,7 @@ from rocline.io.grid import (
     holds_decimals,
     holds_times,
 )
-from rocline.io.labels import as_coded, keys_of
+from rocline.io.labels import TRUTHS, as_coded, keys_of
 from rocline.io.missing_codes import SuspectCodes
 from rocline.io.spelling import (
     formula_fault,
@@ -41,6 +41,8 @@ from rocline.io.spelling import (
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 _MARK_NAMES = {mark: name for name, mark in DECIMAL_MARKS.items()}
 _PLAIN = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?")
+_WHOLE = re.compile(r"-?[0-9]{1,40}")
+_SEVERAL = re.compile(r"[\w.]*[(\[]+ ?[\d.e+-]+,? +[\d.-].*")  # such as [0.2 0.8]
 _TYPED = (int, float, Decimal)
 
 
@@ -58,6 +60,7 @@ class NumberParser:
         self.keeps_decimals = False
         self._numbering = numbering
         self._rules = rules
+        self._is_boolean: bool | None = None  # until a cell shows it
         self._ratings: Sequence[Any] | None = None
         self._suspects = SuspectCodes(name)
         self._doubt: InputError | None = None  # raised unless the file shows its mark after all
@@ -81,7 +84,7 @@ class NumberParser:
 
     @property
     def notation(self) -> Notation | None:
-        if self._has_percent or self.keeps_decimals or self._first_twofold:
+        if self._has_percent or self.keeps_decimals or self._first_twofold or self._is_boolean:
             return None
         return Notation(self._mark, self._missing, self.exceeds_floats)
 
@@ -97,6 +100,7 @@ class NumberParser:
             largest = self._suspects.add(column)
             if isinstance(cells, Column) and not np.all(column.missing()):
                 self._only_twofold = False
+                self._is_boolean = self._is_boolean or cells.values.dtype.kind == "b"
                 if largest > 1 and not self._not_a_percentage:
                     index = int((np.abs(column.values) > 1).argmax())
                     self._not_a_percentage = self._lacks_percent(rows[index], column.values[index])
@@ -117,16 +121,21 @@ class NumberParser:
             places[used] = np.arange(len(used))
             distinct = [cells.texts[code] for code in used.tolist()]
             return self._parse(distinct, np.asarray(rows)[firsts]).take(places[cells.values])
+        if self._is_boolean is None:
+            filled = (text for text in map(text_of, cells) if not self._is_missing(text))
+            self._is_boolean = next((label_key(text) in TRUTHS for text in filled), None)
+        if self._is_boolean:
+            return self._truths(cells, rows)
         if set(map(type, cells)) <= {float, type(None)}:
             return from_floats(cells)
         codes = self._rules.missing_keys
-        has_point = self._mark == "." and not self._first_twofold
+        plain = _PLAIN if self._mark == "." and not self._first_twofold else _WHOLE
         texts: list[str] = []
         twofold: dict[int, Written] = {}
         for place, cell in enumerate(cells):
             if type(cell) in _TYPED:
                 texts.append(text_of(cell))
-            elif has_point and type(cell) is str and _PLAIN.fullmatch(cell):
+            elif type(cell) is str and plain.fullmatch(cell):
                 texts.append(cell)
             elif codes and label_key(text_of(cell)) in codes:
                 texts.append("nan")
@@ -150,6 +159,19 @@ class NumberParser:
         self._require_percent_signs(texts, cells, rows)
         self.exceeds_floats = self.exceeds_floats or any_exceeds_float(texts)
         return to_decimals(texts) if self.keeps_decimals else to_numbers(texts)
+
+    def _is_missing(self, text: str) -> bool:
+        return is_missing_number(text) or label_key(text) in self._rules.missing_keys
+
+    def _truths(self, cells: list[Any], rows: RowNumbers) -> Column:
+        """A column that began with true or false, and so may hold nothing else."""
+        places, texts = as_coded(cells)
+        truths = [-1 if self._is_missing(t) else TRUTHS.get(label_key(t), 2) for t in texts]
+        values = np.array(truths, np.int8)[places]
+        if (stray := values == 2).any():
+            holds = self._holds(rows[(first := int(stray.argmax()))], cells[first])
+            raise InputError(f"{holds}, but the column began with true or false. Correct it.")
+        return Column(values == 1, values < 0 if -1 in truths else None)
 
     def _rated(self, cells: Column) -> Column:
         """Ordered categories, ranked alike in every block."""
@@ -250,6 +272,8 @@ class NumberParser:
             )
         elif is_number(re.split(r"[(\[\u00b1]", text)[0]):
             remedy = "Keep only the number, without its interval or remark."
+        elif _SEVERAL.fullmatch(text):
+            remedy = "It holds several. Save the positive class's number in a column of its own."
         elif text.casefold() == self.name.casefold():
             remedy = "It repeats the header: delete the row."
         elif re.match(r"\d{1,4}([-/.])\d\d?\1\d{1,4}|\d+ days?\b", text):

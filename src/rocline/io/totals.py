@@ -26,6 +26,8 @@ CAPTION_COLUMNS = 10  # a caption such as "Subtotal" stands in one of the first 
 _LONGEST_CAPTION = 40
 # Totals can be followed by a mean, a count and the like.
 _LAST_ROWS = 5
+# Scores around zero have small sums. Past a sheet's usual length, looking costs more than it finds.
+_CLOSER_LOOK_ROWS = 200_000
 
 
 def says_total(text: str) -> bool:
@@ -52,6 +54,7 @@ class TotalsCheck:
     def __init__(self, numbering: Numbering) -> None:
         self._numbering = numbering
         self._first_rows: list[Sequence[Any]] = []
+        self._n_rows = 0
 
     def check_ending(self, block: Block) -> None:
         """Judge the last rows of a table by how their words stand out from the first rows."""
@@ -81,7 +84,9 @@ class TotalsCheck:
             captions = {i: text for i, cells in enumerate(rows) if (text := _caption(cells))}
             if captions and any(_adds_up(column, list(captions), count) for column in numbers):
                 raise self._refusal(block, *next(iter(captions.items())))
-        for index in {_outlier(column) for column in numbers} - {-1}:
+        self._n_rows += len(block.rows)
+        times = 2 if self._n_rows <= _CLOSER_LOOK_ROWS else 20
+        for index in {_outlier(column, times) for column in numbers} - {-1}:
             if (text := _caption(block.whole_rows([index])[0])) and not any(
                 _caption(cells) == text for cells in self._first_rows
             ):
@@ -118,15 +123,15 @@ def _adds_up(column: Column, marked: list[int], count: int) -> bool:
         return any(2 * sum(map(is_sum, marked, side)) >= len(marked) for side in (runs, runs[1:]))
 
 
-def _outlier(column: Column) -> int:
-    """The row whose number is far larger than nearly all others, or -1."""
+def _outlier(column: Column, times: int) -> int:
+    """The row whose number is so many times larger than nearly all others, or -1."""
     values = column.values
     index = max(int(values.argmax()), int(values.argmin()), key=lambda i: abs(values.item(i)))
     if values[index] != values[index]:
         values = np.nan_to_num(values)
         index = int(np.abs(values).argmax())
-    bound = abs(values.item(index)) / 20
-    if bound < 0.1:
+    bound = abs(values.item(index)) / times
+    if bound * times < 2:
         return -1
     n_near = np.count_nonzero(values > bound) + np.count_nonzero(values < -bound)
     return index if n_near <= 2 + len(values) // 500 else -1

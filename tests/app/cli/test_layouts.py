@@ -37,6 +37,7 @@ AUC = roc_auc_score(Y, P)
 CUTS = np.unique(P)
 TP, FP = ((P[side == Y] >= CUTS[:, None]).sum(axis=1) for side in (1, 0))
 FN, TN = Y.sum() - TP, N - Y.sum() - FP
+BAD, GOOD = -np.diff(TP, append=0), -np.diff(FP, append=0)
 TPR, FPR = TP / (TP + FN), FP / (FP + TN)
 
 
@@ -156,6 +157,20 @@ TABLES = {
     },
     "a reconstruction error": {"label": Y, "error": P},
     "whether predictions are right": {"correct": Y, "pred": SEX, "confidence": (1 + P) / 2},
+    "the negative class, named first": {"y": Y, "neg_prob": Q},
+    "certainty": {"y": Y, "pred": HAT, "certainty": SURE},
+    "Weka's distribution": {
+        "inst#": ROW,
+        "actual": named(Y, "2:well", "1:sick"),
+        "predicted": named(HAT, "2:well", "1:sick"),
+        "distribution": np.char.add(named(HAT, "", "*"), P.astype(str)),
+        "": np.char.add(named(HAT, "*", ""), Q.astype(str)),
+    },
+    "cases as the total": {"Score": CUTS, "Cases": BAD + GOOD, "Deaths": BAD, "Survivors": GOOD},
+    "cases and events": {"Score": CUTS, "Cases": BAD + GOOD, "Events": BAD},
+    "No. for number": {"PD": CUTS, "No. Obligors": BAD + GOOD, "No. Defaults": BAD},
+    "No for none": {"Rating": CUTS, "No disease": GOOD, "Disease": BAD},
+    "negated headers": {"Disease free": pd.Series(P[Y == 0]), "Not healthy": pd.Series(P[Y == 1])},
     "a loan's total": {"default": Y, "total": (1000 * P).round() + 1},
 }
 
@@ -203,6 +218,8 @@ def test_the_calculator_suggests_the_same_for_a_frame(kind):
         ({"y_pred": HAT, "sex": named(SEX, "f", "m"), "p": P}, "--label LABEL --score p"),
         ({"y_pred": HAT, "y_true": Y, "age": AGE}, "--label y_true --score y_pred"),
         ({"SE": 9 * P, "SP": AGE, "ill": Y}, "--label ill --score SCORE"),
+        ({"guess": HAT, "score": P}, "--label LABEL --score score"),
+        ({"sentiment": Y, "label": HAT, "score": SURE}, "--label LABEL --score score"),
         ({"class": HAT, "sick": Y, "prob": P}, "--label LABEL --score prob"),
         ({"y": Y, "age": AGE, "p_old": P, "p_new": P**2}, "--label y --score p_old --score p_new"),
     ],
@@ -253,6 +270,8 @@ class TestConfidence:
         [
             ({"y": Y, "label": HAT, "score": SURE}, "predicted='label'"),
             ({"y": Y, "output": HAT, "score": SURE, "confidence": SURE}, "predicted='output'"),
+            ({"y": Y, "pred": HAT, "softmax": SURE}, "predicted='pred'"),
+            ({"y": Y, "pred": HAT, "prob": 100 * SURE}, "predicted='pred'"),
             ({"y": Y, "confidence": SURE}, "never below 0.5"),
         ],
     )
@@ -310,6 +329,29 @@ class TestThresholds:
     def test_two_running_counts_are_never_added_up(self, names):
         with pytest.raises(InputError, match=r"fn=.* tn="):
             rocline.analyze({"threshold": CUTS, names[0]: TP, names[1]: FP})
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ({"score": CUTS, "bads": TP, "goods": FP}, "as running counts do"),
+        ({"score": CUTS, "Cases": BAD + GOOD, "Relapsed": BAD, "Well": GOOD}, "is the sum of"),
+        ({"ID": ROW, "Bad": AGE, "Good": AGE[::-1]}, "No column holds grades"),
+        (b"=== Predictions ===\n\n inst#  actual  predicted error prediction\n", "Weka's plain"),
+    ],
+)
+def test_columns_are_not_taken_for_what_they_only_resemble(table, message):
+    with pytest.raises(InputError, match=message):
+        rocline.analyze(table)
+
+
+@pytest.mark.parametrize(("separator", "mark"), [(",", "point"), (".", "comma")])
+def test_counts_with_thousands_separators(separator, mark):
+    table = "Rating;Obligors;Defaults\n1;9,000;10\n2;2,500;500\n3;1,490;1,000"
+    study = rocline.analyze(table.replace(",", separator).encode(), decimal=mark)
+    counts = [10, 500, 1000, 8990, 2000, 490]
+    expected = roc_auc_score([1, 1, 1, 0, 0, 0], [1, 2, 3] * 2, sample_weight=counts)
+    assert study.curves["Rating"].auc == pytest.approx(expected)
 
 
 def test_shares_by_category_are_no_measurements():

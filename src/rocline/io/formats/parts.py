@@ -27,10 +27,10 @@ _KINDS = {".parquet": "Parquet", ".parq": "Parquet", ".pq": "Parquet", ".csv": "
 _KINDS |= {".tsv": "text", ".jsonl": "JSON", ".ndjson": "JSON", ".json": "JSON"}
 # These keep the files of deleted and replaced rows, and only their logs say which are live.
 _LOGS = {
-    "_delta_log": "a Delta table",
-    ".hoodie": "a Hudi table",
-    "metadata/*.metadata.json": "an Iceberg table",
-    "_spark_metadata": "the output of a Spark stream",
+    "_delta_log": ("a Delta table", "polars.scan_delta"),
+    ".hoodie": ("a Hudi table", "Spark's Hudi reader"),
+    "metadata/*.metadata.json": ("an Iceberg table", "polars.scan_iceberg"),
+    "_spark_metadata": ("the output of a Spark stream", "Spark, by the folder's name"),
 }
 
 
@@ -81,11 +81,12 @@ def _kind(path: Path) -> str | None:
 
 
 def _refuse_logged_tables(folders: set[Path]) -> None:
-    for folder, (log, kind) in itertools.product(folders, _LOGS.items()):
+    for folder, (log, (kind, reader)) in itertools.product(folders, _LOGS.items()):
         if glob.glob(log, root_dir=folder):
             raise InputError(
                 f"{folder} is {kind}, whose files may hold rows that were deleted or replaced. "
-                "Open it with Polars, DuckDB or Spark, and pass that frame or export it."
+                f"Open it with {reader}, never as plain Parquet files, and pass that frame or "
+                "export it."
             )
 
 

@@ -25,6 +25,10 @@ _NOT_READ = {
     rb"Rar!\x1a": ("a RAR archive", _UNPACK),
     rb".{257}ustar[\x00 ]": ("a tar archive", _UNPACK),
     rb"(?:\s|%[^\n]*\n)*+(?i:@relation)\s": ("an ARFF file", "Save it as CSV from Weka."),
+    rb"(?:[^\n]*\n){0,99}? *inst# +actual +predicted": (
+        "Weka's plain text",
+        "In Weka, choose CSV for Output predictions.",
+    ),
     rb"RD[XA][23]\n|X\n\x00\x00\x00[\x02\x03]": ("an R data file", _EXPORT),
     rb"ARROW1|FEA1": ("an Arrow or Feather file", _EXPORT),
     rb"ORC[\x00-\x1f]": ("an ORC file", _EXPORT),

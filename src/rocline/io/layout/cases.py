@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from rocline.errors import option
 from rocline.inputs.labels import infer_positive
-from rocline.io.layout.confidence import follows_score, with_predicted
+from rocline.io.layout.confidence import follows_score, starts_above_half, with_predicted
 from rocline.io.layout.headers import announces, rank_as, surest
 from rocline.io.layout.parts import Layout, unclear
 from rocline.io.layout.predictions import (
@@ -17,7 +17,7 @@ from rocline.io.layout.predictions import (
     names_class,
     repeated_rows,
 )
-from rocline.io.layout.summaries import ColumnSummary, describe_columns, first_cells
+from rocline.io.layout.summaries import ColumnSummary, describe_columns, first_cells, first_numbers
 from rocline.io.source import Source
 from rocline.io.spelling import label_key
 from rocline.phrasing import listed
@@ -92,7 +92,8 @@ def _completed(
         graded = [name for name in numeric if len(summaries[name].levels) != 2]
         # A predicted class is the model's only score, unless its probability is there too.
         predicted = [n for n in numeric if n not in graded and announces("prediction", n)]
-        numeric = (graded if surest("score", graded) else graded + predicted) or numeric
+        has_own = not predicted or any(_may_be_probability(source, name) for name in graded)
+        numeric = (graded if has_own else graded + predicted) or numeric
         classes = summaries[label].levels if label else ()
         layout, doubt = _with_score(source, layout, numeric, classes, positive, negative)
         doubts += doubt
@@ -116,6 +117,10 @@ def _completed(
     if all_scores and left_out:
         notes.append(f"Left out {listed(left_out)} as row numbers or identifiers.")
     return replace(layout, notes=tuple(notes))
+
+
+def _may_be_probability(source: Source, name: str) -> bool:
+    return announces("score", name) or not (abs(first_numbers(source, name) - 0.5) > 0.5).any()
 
 
 def _with_numbered_positive(source: Source, layout: Layout) -> Layout:
@@ -160,7 +165,14 @@ def _doubt_about_truth(
             and classes.isdisjoint(map(label_key, column.levels))
         ):
             return [f"No other column holds the classes that {column.name!r} predicts."]
+    for score in _model_scores(columns):
+        if score != label.name and follows_score(source, label.name, score):
+            return [f"A threshold on {score!r} gives {label.name!r}, as it would a prediction."]
     return []
+
+
+def _model_scores(columns: Sequence[ColumnSummary]) -> list[str]:
+    return surest("score", (c.name for c in columns if c.plausible_score))[:_MOST_SUGGESTED]
 
 
 def _is_prediction(source: Source, name: str) -> bool:
@@ -178,14 +190,15 @@ def _likeliest_label(
 ) -> str | None:
     if len(labels) < 2:
         return next(iter(labels), None)
-    scores = surest("score", (column.name for column in columns if column.plausible_score))
     named = [
         name
         for name in surest("label", labels)
         if rank_as("label", name) == 0
         or not any(
             follows_score(source, name, score)
-            for score in scores[:_MOST_SUGGESTED]
+            # Hugging Face's pipelines write the predicted class as label, beside its confidence.
+            or (name.lower() == "label" and starts_above_half(source, score))
+            for score in _model_scores(columns)
             if score != name
         )
     ]

@@ -14,13 +14,14 @@ from rocline.io.layout.checks import present
 from rocline.io.layout.headers import announced_parts, announces, surest
 from rocline.io.layout.parts import PARTS, Layout, unclear
 from rocline.io.layout.shapes import announced_shape, are_numbers, class_pair
-from rocline.io.layout.summaries import describe_columns, first_numbers
+from rocline.io.layout.summaries import ColumnSummary, describe_columns, first_counts, first_numbers
 from rocline.io.source import Source
 from rocline.io.spelling import words
 from rocline.phrasing import listed
 
 Parts = Mapping[str, str]
 
+_TELLING_STEPS = 5  # fewer grades often dwindle in both classes
 _CLASS_COLUMNS = f"{option('positive_scores')} and {option('negative_scores')}"
 _FOUR_COUNTS = f"{option('tp')}, {option('fp')}, {option('fn')} and {option('tn')}"
 
@@ -160,19 +161,21 @@ def _grades(
     layout = Layout("grades", scores=chosen, positives=positives)
     layout = replace(layout, total=other) if rest == "total" else replace(layout, negatives=other)
     if not chosen:
-        filled = [c.name for c in describe_columns(source) if c.name in free and c.kind != "empty"]
+        filled = [c.name for c in describe_columns(source) if c.name in free and _may_grade(c)]
         others = [name for name in filled if name not in (positives, other, parts.get("total"))]
         others = surest("grade", others) or others
         if not others:
             raise unclear(
                 source,
-                "No column holds grades. If each column holds the measurements of one class, use "
-                f"{_CLASS_COLUMNS}.",
+                f"No column holds grades, unless you name it with {option('scores')}. If each "
+                f"column holds the measurements of one class, use {_CLASS_COLUMNS}.",
             )
         if len(others) > 1:
             raise unclear(source, f"Each of {listed(others)} could hold the grades.", layout)
         layout = replace(layout, scores=tuple(others))
-    _refuse_running_counts(source, layout.scores, (positives, other))
+    _refuse_running_counts(source, layout.scores, (positives, other), are_named=len(given) == 2)
+    if rest == "negatives" and "positives" not in given:
+        _refuse_total_as_positives(source, positives, other, free)
     if rest == "negatives" and announces("total", other):
         doubt = (
             f"{other!r} was taken to count only negatives. If it counts all cases, it is the total."
@@ -187,9 +190,32 @@ def _grades(
     return replace(layout, notes=(note,))
 
 
-def _refuse_running_counts(source: Source, grades: Sequence[str], counts: Sequence[str]) -> None:
+def _may_grade(column: ColumnSummary) -> bool:
+    """Row numbers do not, though a few grades may be numbered like them."""
+    is_index = column.name == "column 1" and not column.levels
+    numbers_rows = column.is_identifier and (is_index or announces("identifier", column.name))
+    return column.kind != "empty" and not numbers_rows
+
+
+def _refuse_total_as_positives(
+    source: Source, positives: str, negatives: str, free: Sequence[str]
+) -> None:
+    """A column named "Cases" may count both classes."""
+    rest = first_counts(source, positives) - first_counts(source, negatives)
+    for name in free:
+        if name != negatives and np.array_equal(first_counts(source, name), rest):
+            raise unclear(
+                source,
+                f"{positives!r} is the sum of {name!r} and {negatives!r}. Name the counts of the "
+                f"two classes with {option('positives')} and {option('negatives')}.",
+            )
+
+
+def _refuse_running_counts(
+    source: Source, grades: Sequence[str], counts: Sequence[str], *, are_named: bool
+) -> None:
     """Adding up counts that are already cumulative would count most cases many times."""
-    steps = np.diff([first_numbers(source, name) for name in counts])
+    steps = np.diff([first_counts(source, name) for name in counts])
     one_way = ~(steps > 0).any(axis=1) | ~(steps < 0).any(axis=1)
     alike = not (steps > 0).any() or not (steps < 0).any()
     parts = ("running count", *PARTS["thresholds"])
@@ -199,4 +225,10 @@ def _refuse_running_counts(source: Source, grades: Sequence[str], counts: Sequen
         raise InputError(
             f"{listed(counts)} are running counts, which must not be added up as grades. Name the "
             f"counts of each grade alone, or the counts at each threshold with {_FOUR_COUNTS}."
+        )
+    if alike and not are_named and np.count_nonzero(steps, axis=1).min() >= _TELLING_STEPS:
+        raise InputError(
+            f"{listed(counts)} move the same way from each row to the next, as running counts do. "
+            f"For counts at each threshold, use {_FOUR_COUNTS}. If they count each grade alone, "
+            f"name them with {option('positives')}, and {option('negatives')} or {option('total')}."
         )

@@ -32,6 +32,12 @@ def follows_score(source: Source, name: str, score: str) -> bool:
     return source.estimated_rows >= _TELLING_ROWS and _are_apart(_first_ranges(source, name, score))
 
 
+def starts_above_half(source: Source, score: str) -> bool:
+    """Whether the first scores are all from 0.5 to 1, as confidences in two classes are."""
+    first = first_numbers(source, score)
+    return len(first) >= _TELLING_ROWS and not ((first < 0.5) | (first > 1)).any()
+
+
 def with_predicted(source: Source, layout: Layout, free: Sequence[str]) -> Layout:
     """The layout, with the predicted class if the score is only the confidence in that class."""
     if layout.predicted is not None and len(layout.scores) > 1:
@@ -40,7 +46,9 @@ def with_predicted(source: Source, layout: Layout, free: Sequence[str]) -> Layou
     if layout.predicted is not None or announces("prediction is right", str(layout.label)):
         return layout
     others = [name for name in free if name not in (layout.label, *layout.scores)]
-    for score in (name for name in layout.scores if rank_as("score", name) == 0):
+    for score in layout.scores:
+        if len(layout.scores) > 1 and rank_as("score", score) != 0:
+            continue
         for name in others:
             if not (ranges := _confidences(source, str(layout.label), name, score)):
                 continue
@@ -97,7 +105,8 @@ def positive_probability(
 def _confidences(source: Source, label: str, name: str, score: str) -> Ranges:
     """The scores by class, if column `name` could be predictions and `score` their confidence."""
     is_named = announces("prediction", name) or name == "Label"
-    if not (is_named or announces("label", name) or announces("confidence", score)):
+    is_likely = announces("label", name) and rank_as("score", score) == 0
+    if not (is_named or is_likely or announces("confidence", score)):
         return {}
     if not _may_be_confidence(_first_ranges(source, name, score), score):
         return {}
@@ -110,8 +119,7 @@ def _confidences(source: Source, label: str, name: str, score: str) -> Ranges:
 
 
 def _stays_above_half(source: Source, score: str) -> bool:
-    first = first_numbers(source, score)
-    if len(first) < _TELLING_ROWS or ((first < 0.5) | (first > 1)).any():
+    if not starts_above_half(source, score):
         return False
     with contextlib.closing(source.batches(numbers=[score])) as batches:
         columns = (cells[score] for cells in batches)
@@ -148,7 +156,8 @@ def _may_be_confidence(ranges: Ranges, score: str) -> bool:
     """Under any one threshold, the least confidences in the two classes add up to 1 or more."""
     lows = [low for low, _ in ranges.values()]
     most = max((high for _, high in ranges.values()), default=0)
-    whole = 100 if most > 50 and announces("confidence", score) else 1
+    may_be_percent = announces("confidence", score) or announces("probability", score)
+    whole = 100 if most > 50 and may_be_percent else 1
     return len(ranges) <= 2 and most <= whole and (len(lows) < 2 or sum(lows) >= whole - 1e-9)
 
 

@@ -9,11 +9,12 @@ from rocline.io.spelling import words
 
 _POSITIVE = (
     r"(pos|positive|default|defaulted|defaulter|bad|event|case|diseased?|abnormal|ill|sick"
-    r"|malignant|genuine)s?"
+    r"|malignant|genuine|death|unhealthy|no[nt] ?(healthy|performing|survivor))s?"
 )
 _NEGATIVE = (
-    r"((neg|negative|good|control|healthy|normal|well|performing|survivor|benign|impost[eo]r)s?"
-    rf"|(non?|not) ?{_POSITIVE})"
+    r"((?<!not )(?<!non )"
+    r"(neg|negative|good|control|healthy|normal|well|performing|survivor|benign|impost[eo]r)s?"
+    rf"|(non?|not|without) ?{_POSITIVE}|{_POSITIVE} (free|absent))"
 )
 _COUNT = r"((n|no|num|number|count)( of)? )?({})( (n|count))?"
 _RATE = r"(percent )?({})( percent)?( [a-c\u1d43])?"  # SPSS adds the letter of a footnote
@@ -62,13 +63,14 @@ HEADERS: dict[str, tuple[str, ...]] = {
     "tn": (_COUNT.format(r"tns?|true neg(ative)?s?( tn)?"),),
     "running count": (_anywhere(r"cum|cumul|cumulative"),),
     # A row per grade, or a column per class.
-    "positives": (_COUNT.format(_POSITIVE),),
+    "positives": (_COUNT.format(rf"(?!case){_POSITIVE}"), _COUNT.format("cases?")),
     "negatives": (_COUNT.format(_NEGATIVE),),
     "total": (
         _COUNT.format(r"total|n|all|count"),
         _COUNT.format(r"(total )?(obligor|account|loan|borrower|customer|patient|issuer|firm)s?"),
+        _COUNT.format("cases"),
     ),
-    "count": (_anywhere(r"n|no|num|number|count|bads?|goods?|defaults|defaulters|events"),),
+    "count": (_anywhere(r"n|no of|num|number|count|percent|bads?|goods?|default(er)?s|events"),),
     "positive scores": (_anywhere(rf"{_POSITIVE}|patients?"),),
     "negative scores": (_anywhere(_NEGATIVE),),
     "grade": (
@@ -87,10 +89,11 @@ HEADERS: dict[str, tuple[str, ...]] = {
         _anywhere(rf"{_PROBABILITY}|{_PREDICTION}|pd|risk|logits?|decision|p[01]"),
         _anywhere(r"s|marker|value|rating|grade|rank|band|category"),
     ),
+    "probability": (_anywhere(r"probs?|probas?|probabilit(y|ies)"),),
     "prediction": (_anywhere(_PREDICTION) + "|scored labels",),
     # PyCaret and Weka give the probability of whichever class they predicted.
     "confidence": (
-        r"prediction( score)?|(pred(icted|iction)? )?(conf|confidence)( score)?"
+        r"prediction( score)?|(pred(icted|iction)? )?(conf|confidence|certainty)( score)?"
         rf"|(max|top) ({_PROBABILITY})",
     ),
     "prediction is right": (r"(is )?(correct|error|wrong|misclassified)",),
@@ -112,7 +115,8 @@ HEADERS: dict[str, tuple[str, ...]] = {
 
 def rank_as(part: str, name: str) -> int | None:
     """How surely a header announces a part, with 0 for the surest; None if it does not."""
-    spelled = " ".join(words(name.replace("%", " percent ")))
+    # "No. defaults" counts them, where "No default" counts the others.
+    spelled = " ".join(words(re.sub(r"(?i)^no\.(?=\s)", "number", name).replace("%", " percent ")))
     ranks = (rank for rank, pattern in enumerate(HEADERS[part]) if re.fullmatch(pattern, spelled))
     return next(ranks, None)
 
@@ -135,7 +139,10 @@ def announced_parts(names: Iterable[str]) -> dict[str, str]:
     counts = ("tp", "fp", "fn", "tn", "positives", "negatives", "total")
     names = list(names)
     found = {part: surest(part, names) for part in (*rates, *counts)}
+    found["positives"] = [n for n in found["positives"] if n not in found["negatives"]]
     parts = {part: matches[0] for part, matches in found.items() if len(matches) == 1}
+    if parts.get("total") == parts.get("positives"):  # "Cases" are all rows only beside "Events"
+        parts.pop("total", None)
     if {"fp", "fn", "positives", "negatives"} <= parts.keys() and not {"tp", "tn"} & parts.keys():
         parts |= {"tp": parts.pop("positives"), "tn": parts.pop("negatives")}
     return parts

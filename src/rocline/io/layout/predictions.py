@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,6 +23,11 @@ def class_probabilities(
     source: Source, names: Sequence[str], classes: Sequence[Any]
 ) -> dict[Any, str]:
     """The column of each class: named after it, as `.pred_yes` is, or its code, as `p1` is."""
+    if "distribution" in names and all(re.match(r"\d+:", str(each)) for each in classes):
+        # Weka numbers its classes, as in 2:yes, and names only the first of their columns.
+        following = dict(enumerate(names[names.index("distribution") :], 1))
+        numbered = {each: int(each.partition(":")[0]) for each in classes}
+        return {each: following[n] for each, n in numbered.items() if n in following}
     spellings: list[Sequence[Any]] = [classes]
     if len(classes) == 2 and (place := infer_positive(classes)) is not None:
         spellings += [pair if place else pair[::-1] for pair in UNMISTAKABLE]
@@ -46,7 +52,9 @@ def add_up_to_one(source: Source, names: Sequence[str]) -> bool:
 
 def names_class(name: str, label: str) -> bool:
     """Whether a header is that of the probability of `label`, as `p0` and `.pred_no` can be."""
-    *start, last = words(name.replace("0", " 0")) or [""]
+    spelled = [word for word in words(name.replace("0", " 0")) if word != "class"] or [""]
+    is_reversed = len(spelled) == 2 and announces("probability", spelled[1])  # as in neg_prob
+    *start, last = spelled[::-1] if is_reversed else spelled
     alike = {str(pair[0]) for pair in UNMISTAKABLE} if _is_usual_negative(label) else set()
     ends = last in alike or label_key(last) == label_key(label)
     return ends and rank_as("score", " ".join(start)) == 0 and start[-1] != "score"

@@ -10,7 +10,7 @@ from rocline.errors import option
 from rocline.inputs.notation import is_number
 from rocline.io.layout.headers import announces, rank_as, surest
 from rocline.io.layout.parts import TableShape, unclear
-from rocline.io.layout.summaries import describe_columns, first_cells, first_numbers
+from rocline.io.layout.summaries import describe_columns, first_cells, first_counts, first_numbers
 from rocline.io.source import Source
 from rocline.io.spelling import is_missing_number
 from rocline.phrasing import listed
@@ -56,7 +56,7 @@ def class_pair(names: Sequence[str]) -> list[str]:
 
 def _largest_count(source: Source, *names: str) -> float:
     """The largest of the first values, or 0 unless they could all be counts."""
-    values = np.nan_to_num([first_numbers(source, name) for name in names], posinf=-1, neginf=-1)
+    values = np.nan_to_num([first_counts(source, name) for name in names], posinf=-1, neginf=-1)
     return 0 if (values % 1).any() or values.min() < 0 else float(values.max())
 
 
@@ -68,7 +68,7 @@ def _has_label(source: Source, free: Sequence[str]) -> bool:
 def _are_part_and_whole(source: Source, parts: Mapping[str, str]) -> bool:
     """Whether two columns count defaults and obligors, rather than a loan's state and amount."""
     names = parts["positives"], parts["total"]
-    part, whole = (first_numbers(source, name) for name in names)
+    part, whole = (first_counts(source, name) for name in names)
     if (
         not _largest_count(source, *names)
         or (part > whole).any()
@@ -91,8 +91,10 @@ def _holds_measurements(source: Source, free: Sequence[str]) -> bool:
         return False
     if _has_label(source, [column.name for column in others]):
         return False
-    gaps = np.isnan([first_numbers(source, name) for name in pair])
-    are_whole = _largest_count(source, *pair) > 0
+    values = np.array([first_numbers(source, name) for name in pair])
+    gaps = np.isnan(values)
+    # Without grades beside it, 1.234 is a measurement.
+    are_whole = _largest_count(source, *pair) > 0 and bool(others or not (values[~gaps] % 1).any())
     names = [c.name for c in others if not c.is_identifier and all(first_cells(source, c.name))]
     if not names and (gaps[0, -1] != gaps[1, -1] or not are_whole):
         return True

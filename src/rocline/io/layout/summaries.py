@@ -62,6 +62,14 @@ def first_numbers(source: Source, name: str) -> NDArray[np.float64]:
     return np.array([float(number.plain) if number else np.nan for number in numbers])
 
 
+def first_counts(source: Source, name: str) -> NDArray[np.float64]:
+    """`first_numbers` of a column that is named as counts, in which 1,234 is over a thousand."""
+    numbers = list(map(written, first_cells(source, name)))
+    if any(number and not float(number.plain).is_integer() for number in numbers):
+        numbers = [n and n._replace(plain=n.otherwise or n.plain) for n in numbers]
+    return np.array([float(number.plain) if number else np.nan for number in numbers])
+
+
 def _summarise(name: str, cells: Sequence[str], is_ordered: bool) -> ColumnSummary:
     counts = {text: n for text, n in Counter(cells).items() if not is_missing_label(text)}
     filled = sum(counts.values())
