@@ -24,7 +24,7 @@ from rocline.io.layout.confidence import positive_probability
 from rocline.io.layout.points import read_rates
 from rocline.io.layout.summaries import describe_columns
 from rocline.io.reader import Source, match_label
-from rocline.io.source import Cells, Progress
+from rocline.io.source import Cells, ShareReport
 from rocline.phrasing import counted, listed
 
 # A gap in one of these columns does not take its row out of every curve.
@@ -112,7 +112,7 @@ def gap_note(name: str, n_rows: int, part: str) -> str:
     )
 
 
-def read_data(source: Source, request: Request, progress: Progress | None = None) -> Data:
+def read_data(source: Source, request: Request, progress: ShareReport | None = None) -> Data:
     """Read and check the columns. Refusals name the row as the user sees it."""
     if request.tpr or request.fnr:
         return _from_points(source, request)

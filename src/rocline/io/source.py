@@ -33,7 +33,7 @@ from rocline.io.totals import TotalsCheck
 
 BATCH_ROWS = 1 << 19
 
-Progress = Callable[[float], object]
+ShareReport = Callable[[float], object]
 _Parser = NumberParser | LabelCoder
 
 
@@ -141,7 +141,7 @@ class Source:
         *,
         numbers: Sequence[str] = (),
         labels: Sequence[str] = (),
-        progress: Progress | None = None,
+        progress: ShareReport | None = None,
         refused: dict[str, InputError] | None = None,
     ) -> Cells:
         """Whole columns. `progress` is called with the share of the file read so far.
@@ -170,7 +170,7 @@ class Source:
         *,
         numbers: Sequence[str] = (),
         labels: Sequence[str] = (),
-        progress: Progress | None = None,
+        progress: ShareReport | None = None,
         refused: dict[str, InputError] | None = None,
         stored: Sequence[str] = (),
         batch_rows: int | None = None,
@@ -188,7 +188,7 @@ class Source:
     def _batches(
         self,
         parsers: Sequence[_Parser],
-        progress: Progress | None,
+        progress: ShareReport | None,
         refused: dict[str, InputError] | None,
         stored: Collection[str],
         size: int,

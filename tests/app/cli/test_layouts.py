@@ -289,6 +289,11 @@ class TestConfidence:
             table = pd.concat([table] * 30).sort_values("predicted", ascending=False)
             assert shell.curve(f"analyze {saved(table)}")["auc"] == pytest.approx(AUC)
 
+    def test_the_confidence_in_one_of_several_classes_is_no_score(self):
+        table = {"y": STAGE, "prediction_label": STAGE[::-1], "prediction_score": SURE - 0.2}
+        with pytest.raises(InputError, match="three or more classes"):
+            rocline.analyze(table, positive="mild", against_rest=True)
+
     def test_three_classes_cannot_be_converted(self):
         table = {"y": STAGE, "pred": STAGE[::-1], "conf": SURE}
         with pytest.raises(InputError, match="same two classes"):
@@ -336,6 +341,7 @@ class TestThresholds:
     [
         ({"score": CUTS, "bads": TP, "goods": FP}, "as running counts do"),
         ({"score": CUTS, "Cases": BAD + GOOD, "Relapsed": BAD, "Well": GOOD}, "is the sum of"),
+        ({"epoch": np.arange(len(TP)), "TP": TP, "FN": FN, "TN": TN, "FP": FP}, "of thresholds"),
         ({"ID": ROW, "Bad": AGE, "Good": AGE[::-1]}, "No column holds grades"),
         (b"=== Predictions ===\n\n inst#  actual  predicted error prediction\n", "Weka's plain"),
     ],

@@ -132,7 +132,9 @@ def _thresholds(source: Source, parts: Parts, chosen: Sequence[str], free: Seque
             "the sizes of the classes are unknown.",
         )
     others = [name for name in free if name not in counts.values()]
-    names = list(chosen) or surest("threshold", others) or others
+    # Counts by epoch or by fold belong to different models.
+    unnamed = [name for name in others if not announces("bookkeeping", name)]
+    names = list(chosen) or surest("threshold", others) or unnamed
     if len(names) != 1:
         problem = f"Name the one column of thresholds with {option('scores')}."
         raise unclear(source, problem, Layout("thresholds", **counts) if names else None)

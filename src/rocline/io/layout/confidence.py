@@ -16,7 +16,7 @@ from rocline.io.labels import match_label
 from rocline.io.layout.checks import present
 from rocline.io.layout.headers import announces, rank_as
 from rocline.io.layout.parts import Layout
-from rocline.io.layout.summaries import first_cells, first_numbers
+from rocline.io.layout.summaries import MOST_LEVELS, first_cells, first_numbers
 from rocline.io.source import Cells, Source
 from rocline.io.spelling import is_missing_label, label_key, text_of
 from rocline.phrasing import listed
@@ -50,11 +50,17 @@ def with_predicted(source: Source, layout: Layout, free: Sequence[str]) -> Layou
         if len(layout.scores) > 1 and rank_as("score", score) != 0:
             continue
         for name in others:
-            if not (ranges := _confidences(source, str(layout.label), name, score)):
-                continue
             is_known = announces("confidence", score) and announces("prediction", name)
             is_known = is_known or (name, score) == ("Label", "Score")
             meaning = f"the confidence in whichever class {name!r} predicts"
+            if is_known and _predicts_several(source, name, score):
+                raise InputError(
+                    f"{score!r} looks like {meaning}, which gives no curve with three or more "
+                    "classes. Save each class's probability instead. If it is an ordinary score, "
+                    f"add {option('predicted', repr('none'))}."
+                )
+            if not (ranges := _confidences(source, str(layout.label), name, score)):
+                continue
             if is_known and len(layout.scores) == 1 and not _are_apart(ranges):
                 note = f"{score!r} is {meaning}, so predicted negatives got 1 minus it."
                 return replace(layout, predicted=name, notes=(*layout.notes, note))
@@ -116,6 +122,14 @@ def _confidences(source: Source, label: str, name: str, score: str) -> Ranges:
             return {}
     ranges = _all_ranges(source, name, score)
     return ranges if len(ranges) == 2 and _may_be_confidence(ranges, score) else {}
+
+
+def _predicts_several(source: Source, name: str, score: str) -> bool:
+    """Whether a column has three or more classes, and `score` could be the likeliest's chance."""
+    ranges = _first_ranges(source, name, score)
+    if not 2 < len(ranges) <= MOST_LEVELS or any(isinstance(each, float) for each in ranges):
+        return False
+    return all(1 / len(ranges) <= low <= high <= 1 for low, high in ranges.values())
 
 
 def _stays_above_half(source: Source, score: str) -> bool:
