@@ -36,13 +36,16 @@ class Method(str):
         method.wording, method.references, method.published = wording or name, references, published
         return method
 
-    def stated(self, sentence: str) -> Statement:
-        """The sentence with this method's wording in place of its last "{}"."""
+    def stated(self, sentence: str, *references: str) -> Statement:
+        """The sentence with this method's wording in place of its last "{}".
+
+        `references` are those that the sentence itself cites.
+        """
         before, _, after = sentence.rpartition("{}")
         own = "" if self.published else " This is rocline's own arrangement of published parts."
         brief = f"{before}{self} (described above){after}"
         text = before + self.wording + after + own
-        return Statement(text, self.references, self.wording, brief, self * bool(own))
+        return Statement(text, self.references + references, self.wording, brief, self * bool(own))
 
 
 def methods_text(paragraphs: Iterable[Iterable[Statement]]) -> Statement:

@@ -115,6 +115,7 @@ def test_the_word_report_holds_what_the_page_does(shell):
     typed = str.maketrans({"\N{MINUS SIGN}": "-", "≥": ">=", "≤": "<=", "\x07": r"\x07"})
     assert [text.translate(typed) for text in cells] == [text.translate(typed) for text in on_page]
     assert "70" in cells
+    assert "Holm S (1979)" in page
     assert "the AUC of radius, 0.9375, is below 0.9" in document.paragraphs[1].text
     assert len(document.inline_shapes) == page.count("<img")
 

@@ -12,6 +12,7 @@ from rocline.app.features.curves import SIDES, resampling
 from rocline.app.options import Request
 from rocline.errors import InputError, option
 from rocline.inference.contrasts import Pair
+from rocline.inference.literature import HOLM
 from rocline.inference.p_values import CLAIMS
 from rocline.methods import Statement
 from rocline.phrasing import cell, ci_title, p_text, span
@@ -85,7 +86,8 @@ def comparison_methods(result: Comparison) -> Statement:
     against = f" from {result.reference!r}" * (result.reference is not None)
     return result.method.stated(
         f"Differences in {result.measure}{against} were tested{sidedness(result.pairs[0])} "
-        f"{cases}{holm} by {{}}."
+        f"{cases}{holm} by {{}}.",
+        *[HOLM] * bool(holm),
     )
 
 

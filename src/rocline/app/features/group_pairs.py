@@ -13,6 +13,7 @@ from rocline.app.feature import Feature, Figure, if_defined, plain_figure, stack
 from rocline.app.features.comparison import measures, paired_options, question, sidedness
 from rocline.app.features.groups import GroupTables
 from rocline.inference.contrasts import Pair
+from rocline.inference.literature import HOLM
 from rocline.inference.p_values import CLAIMS
 from rocline.methods import Statement
 from rocline.results import Table
@@ -83,7 +84,8 @@ class GroupPairs(Feature):
             for method in result.methods:
                 yield method.stated(
                     f"Within groups, differences in AUC were tested{sidedness(self._pair(result))} "
-                    "on the cases with every score, with Holm's adjustment over each table, by {}."
+                    "on the cases with every score, with Holm's adjustment over each table, by {}.",
+                    HOLM,
                 )
 
     def _compare(self, column: str | None, asked: dict[str, Any]) -> GroupComparisons:

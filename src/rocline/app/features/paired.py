@@ -16,6 +16,7 @@ from rocline.app.features.comparison import (
     sidedness,
 )
 from rocline.app.features.cutoffs import Cutoffs
+from rocline.inference.literature import HOLM
 from rocline.methods import Statement
 from rocline.results import Table
 from rocline.sections import Section
@@ -72,7 +73,8 @@ class PairedRates(Feature):
             holm = " with Holm's adjustment over the pairs" * (len(result.pairs) > 1)
             yield result.method.stated(
                 f"Paired differences in {' and '.join(result.rates)} at {result.condition} were "
-                f"tested{sidedness(result.differences[0][1])}{holm} by {{}}."
+                f"tested{sidedness(result.differences[0][1])}{holm} by {{}}.",
+                *[HOLM] * bool(holm),
             )
         if self.request.at_specificity or self.request.at_sensitivity:
             yield Statement(f"Resampling used the random seed {self.request.seed}.")
@@ -108,6 +110,6 @@ class WholeCurves(Feature):
     def methods(self) -> Iterator[Statement]:
         holm = ", with Holm's adjustment over the pairs," * (len(self.result.pairs) > 1)
         yield self.result.method.stated(
-            f"Whole curves were compared, two-sided{holm or ','} by {{}}."
+            f"Whole curves were compared, two-sided{holm or ','} by {{}}.", *[HOLM] * bool(holm)
         )
         yield Statement(f"Resampling used the random seed {self.request.seed}.")

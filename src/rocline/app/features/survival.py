@@ -18,6 +18,7 @@ from rocline.app.features.cutoffs import typed_threshold
 from rocline.errors import InputError, option
 from rocline.inference.contrasts import Pair
 from rocline.inference.estimate import Estimates, limits
+from rocline.inference.literature import HOLM
 from rocline.io.reader import match_label
 from rocline.methods import Statement
 from rocline.phrasing import as_typed, cell, ci_title, counted, percent, rate
@@ -130,7 +131,9 @@ class Survival(Feature):
         holm = ", with Holm's adjustment within each measure," * (len(self.timed) > 2)
         for measure, pair in self.differences:
             kind = "AUC" if measure.startswith("AUC") else "C"
-            yield pair.method.stated(f"Differences in {kind} were tested{holm} by {{}}.")
+            yield pair.method.stated(
+                f"Differences in {kind} were tested{holm} by {{}}.", *[HOLM] * bool(holm)
+            )
             if pair.claim:
                 yield Statement(f"Each {pair.claim}")
         for (name, _), (point, intervals) in self.cutoffs.items():
