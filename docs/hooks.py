@@ -48,7 +48,8 @@ def public(is_wanted):
 
 
 def drop_ins():
-    return [*(f"::: rocline.metrics.{name}" for name in metrics.__all__), "::: rocline.torch.AUROC"]
+    yield from (f"::: rocline.metrics.{name}" for name in metrics.__all__)
+    yield "::: rocline.torch\n    options: {show_root_heading: false, show_root_toc_entry: false}"
 
 
 def commands():
