@@ -207,9 +207,14 @@ def _for_classes(source: Source, request: Request) -> Settled:
     if not request.model_names:
         reason = f"to several classes without {option('model_names')}"
         request.refuse(("gate", "reference", "margin", "alternative"), reason)
-    elif request.all_scores or not request.scores:
-        first = next(iter(model_columns(source, request).values()))
-        request = dataclasses.replace(request, scores=tuple(first), all_scores=False)
+    else:  # one model is described: the first, unless the scores are just those of another
+        first, *others = model_columns(source, request).values()
+        if (
+            request.all_scores
+            or not request.scores
+            or set(request.scores) == set(first).union(*others)
+        ):
+            request = dataclasses.replace(request, scores=tuple(first), all_scores=False)
     if request.scores and not request.all_scores:
         return Settled(request, "multiclass")
     taken = {label, *_reserved(request)}
