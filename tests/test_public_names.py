@@ -6,7 +6,9 @@ import inspect
 import pydoc
 import re
 import sys
+from collections import Counter
 from functools import cached_property
+from pathlib import Path
 
 import pytest
 
@@ -89,3 +91,9 @@ def test_help_spells_out_the_options():
     signature = pydoc.plaintext.document(rocline.roc_auc).partition("The area")[0]
     assert "pos_label" in signature
     assert "**" not in signature
+
+
+def test_no_class_name_means_two_things():
+    sources = (path.read_text("utf-8") for path in Path(rocline.__file__).parent.rglob("*.py"))
+    uses = Counter(name for text in sources for name in re.findall(r"(?m)^class ([A-Z]\w*)", text))
+    assert not [name for name, count in uses.items() if count > 1]

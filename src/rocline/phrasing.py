@@ -22,7 +22,10 @@ def both_counted(n_pos: int, n_neg: int) -> str:
 
 def listed(values: Sequence[object], most: int = 8) -> str:
     """Users' values, quoted, as "'a', 'b' and 'c'"."""
-    words = [repr(value) for value in values[:most]]
+    # NumPy's values would name their types, as in np.datetime64('2020-01-05').
+    words = [
+        str(v) if hasattr(v, "dtype") and not isinstance(v, str) else repr(v) for v in values[:most]
+    ]
     if len(values) > most:
         words.append(f"{len(values) - most:,} more")
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -70,6 +70,9 @@ class Option:
 
     def parse_one(self, given: Any) -> Any:
         """One of its values."""
+        if not isinstance(given, str) and getattr(given, "ndim", isinstance(given, list)):
+            wanted = "the name of a column, not its values" if self.holds else "one value"
+            raise InputError(f"{option(self.name)} takes {wanted}.")
         if self.kind == "switch":
             if given not in (True, False):
                 raise InputError(f"{option(self.name)} is either True or False.")
@@ -164,7 +167,8 @@ def items_of(given: Any, name: str) -> Sequence[Any]:
     if isinstance(given, set | frozenset):
         raise InputError(f"{option(name)} takes a list: a set has no order.")
     if isinstance(given, Mapping):
-        return [f"{key}={value}" for key, value in given.items()]
+        pairs = ((key, own) for key, own in given.items() if own is not None)
+        return [f"{key}={item}" for key, own in pairs for item in items_of(own, name)]
     return [given] if isinstance(given, str) or not hasattr(given, "__iter__") else list(given)
 
 

@@ -68,6 +68,7 @@ class Feature:
     leading_figure: str | None = None
     leading_table: str | None = None
     passed = True  # whether the data meet what the user requires of them
+    resampled = False  # whether it drew random numbers, and so used the seed
 
     def __init__(self, study: Study) -> None:
         self.study, self.request = study, study.request
@@ -86,7 +87,7 @@ class Feature:
         return {}
 
     def score_fields(self, name: str) -> dict[str, Any]:
-        """Keys of one score's entry in the document's "curves"."""
+        """Keys of one score's entry in the document's "curves". Any "notes" are added to others."""
         return {}
 
     def score_row(self, name: str) -> dict[str, Any]:
@@ -195,6 +196,11 @@ def if_defined(compute: Callable[[], ResultT], notes: list[str] | None) -> Resul
             raise
         notes.append(error.spelled(spell_option))
         return None
+
+
+def verdict(p_value: float, level: float) -> str:
+    """How an answer begins, before "that" and the claim which was tested."""
+    return "The data show" if p_value < 1 - level else "It is not shown"
 
 
 def interval_cells(name: str, estimate: Estimate | None) -> dict[str, float | None]:

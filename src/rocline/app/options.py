@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Self
 
@@ -396,7 +396,11 @@ class Request(Declared):
     def of(cls, **keywords: Any) -> Self:
         shared, own = {}, []
         for declared, given in cls.named(keywords):
-            if declared.per_score:
+            if declared.name == "by_bands":
+                given = _typed_bands(given)
+            elif declared.name == "order":
+                given = _typed_scales(given)
+            elif declared.per_score:
                 given, settings = _split_by_score(declared, given)
                 own += settings
             shared[declared.name] = given
@@ -415,11 +419,23 @@ class Request(Declared):
     def typed(self) -> dict[str, Any]:
         """The options that were given, with those of single scores written as "COL=VALUE"."""
         typed = self.given()
-        if len(self.positive) == 1:  # the JSON holds a list only for several
-            typed["positive"] = self.positive[0]
         for score, name, value in self.own:
             own = (f"{score}={item}" for item in items_of(value, name))
             typed[name] = (*items_of(typed.get(name, ()), name), *own)
+        return typed
+
+    def recorded(self) -> dict[str, Any]:
+        """`typed`, in the forms that format 1 of the JSON has."""
+        from rocline.inputs.typed import typed_orders
+
+        typed = self.typed()
+        if len(self.positive) == 1:
+            typed["positive"] = self.positive[0]
+        if len(self.order) == 1:
+            typed["order"] = next(iter(typed_orders(self.order)), ())
+        thresholds = [self.for_score(score).thresholds for score in self.scores if self.own]
+        if thresholds and all(len(each) == 1 for each in thresholds):
+            typed["thresholds"] = [each[0] for each in thresholds]
         return typed
 
     def columns(self) -> Iterator[tuple[Option, str]]:
@@ -438,6 +454,11 @@ class Request(Declared):
         """The keywords of `Roc.cutoff`."""
         options = {name: getattr(self, name) for name in (*RULE_OPTIONS, "prevalence")}
         return {"rule": options.pop("cutoff")} | options
+
+    @property
+    def picks_best(self) -> bool:
+        """Whether the cutoff is the best on these data by some rule, and so flatters itself."""
+        return not self.thresholds and self.guarantee is None
 
     @property
     def formula(self) -> Any:
@@ -493,6 +514,25 @@ class Outputs(Declared):
 def declared_as(keyword: str) -> Option | None:
     """The option that a message mentions by any of its names."""
     return (Outputs.keywords() | Request.keywords()).get(keyword)
+
+
+def _typed_bands(given: Any) -> Any:
+    """Python's lists of edges, alone or by column, as they are typed."""
+
+    def typed(bands: Any) -> str:
+        if isinstance(bands, str) or not hasattr(bands, "__iter__"):
+            return str(bands)
+        return "".join(f"{edge}; " for edge in bands)
+
+    if isinstance(given, Mapping):
+        return {name: typed(bands) for name, bands in given.items()}
+    return given if all(isinstance(i, str) for i in items_of(given, "by_bands")) else typed(given)
+
+
+def _typed_scales(given: Any) -> list[Any]:
+    """Python's lists of ratings, several or by column, as they are typed."""
+    scales = given.values() if isinstance(given, Mapping) else items_of(given, "order")
+    return [";".join(map(str, items_of(scale, "order"))) for scale in scales]
 
 
 def _split_by_score(declared: Option, given: Any) -> tuple[Any, list[OwnSetting]]:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from rocline.analyses.curve.roc import Roc
 from rocline.app import large
 from rocline.app.columns import settle
+from rocline.app.command import spell_option
 from rocline.app.data import Data, read_data
 from rocline.app.declaring import file_format
 from rocline.app.document import CURVE_KEYS, STUDY_KEYS, document
@@ -21,6 +22,7 @@ from rocline.app.features import FEATURES, Entry
 from rocline.app.options import CLASSES, SHAPES, Outputs, Request
 from rocline.errors import InputError, option
 from rocline.inference.estimate import to_level
+from rocline.inference.resampling import to_replicates
 from rocline.io.reader import Source
 from rocline.io.spelling import find_name
 from rocline.methods import Statement, methods_text
@@ -35,6 +37,8 @@ if TYPE_CHECKING:
     from rocline.app.pieces import Pieces
 
 FeatureT = TypeVar("FeatureT", bound=Feature)
+
+_OF_RESAMPLING = ("bootstrap", "replicates", "seed")
 
 
 def quietly(stage: str, share: float | None) -> None:
@@ -55,6 +59,7 @@ class Study(Tabular):
     ) -> None:
         """`status` hears of each stage. `earlier` lends its rows, if it has read the same."""
         to_level(asked.level)
+        to_replicates(asked.replicates)
         self.source, self.second, self.status = source, second, status
         self.request, self.shape, self._layout_notes = settle(source, asked)
         self.in_pieces = large.is_too_large(source, self.request)
@@ -150,7 +155,7 @@ class Study(Tabular):
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON document of `rocline analyze`."""
-        others = {"file": self.source.name, "options": self.request.typed(), **STUDY_KEYS}
+        others = {"file": self.source.name, "options": self.request.recorded(), **STUDY_KEYS}
         for feature in self.features:
             others |= feature.fields()
         curves = [self.score_fields(name) for name in self.curves]
@@ -160,7 +165,8 @@ class Study(Tabular):
         """One entry of the document's "curves"."""
         entry: dict[str, Any] = {"score": name}
         for feature in self.features:
-            entry |= feature.score_fields(name)
+            own = feature.score_fields(name)
+            entry |= own | {"notes": [*entry.get("notes", ()), *own.get("notes", ())]}
         return entry | {key: entry.get(key) for key in CURVE_KEYS}
 
     @property
@@ -207,8 +213,10 @@ class Study(Tabular):
     @property
     def methods(self) -> Statement:
         """The methods `text` of what ran, a paragraph to a line, with its `references`."""
+        seed = Statement(f"Resampling used the random seed {self.request.seed}.")
         made = Statement(f"The analysis was made with rocline {__version__}.")
-        return methods_text([*(feature.methods() for feature in self.features), [made]])
+        closing = [seed, made] if self._resampled else [made]
+        return methods_text([*(feature.methods() for feature in self.features), closing])
 
     def figures(self) -> list[Figure]:
         """Every figure that can be drawn."""
@@ -239,6 +247,7 @@ class Study(Tabular):
     def plot(self, kind: str | None = None, **look: Any) -> Axes:
         """Draw the figure that `--plot` would save, and return its axes."""
         outputs = self.require_named(Outputs.of(kind=kind, **look))
+        outputs.refuse(("plot", "report", "table", "table_of"), "to a figure that is only drawn")
         return self.figure(outputs).drawn(outputs)
 
     def figure(self, look: Outputs) -> Figure:
@@ -271,7 +280,12 @@ class Study(Tabular):
         from rocline.io.writing.files import write_bytes
 
         outputs = Outputs.of(report=path, **look)
+        outputs.refuse(outputs.given().keys() - {"report", "legend", "no_markers"}, "to a report")
         write_bytes(path, file_bytes(self, "report", file_format(os.fspath(path)), outputs))
+
+    @property
+    def _resampled(self) -> bool:
+        return any(feature.resampled for feature in self.features)
 
     @property
     def _leading_table(self) -> str:
@@ -280,7 +294,12 @@ class Study(Tabular):
     @property
     def _general_notes(self) -> list[str]:
         own = (note for feature in self.features for note in feature.notes)
-        return list(dict.fromkeys([*self.source.notes, *self._layout_notes, *own]))
+        # Whether anything is resampled can depend on the data, so these are not refused.
+        idle = () if self._resampled else self.request.given().keys() & _OF_RESAMPLING
+        unused = (
+            f"Nothing is resampled, so {spell_option(n, '')} has no effect." for n in sorted(idle)
+        )
+        return list(dict.fromkeys([*self.source.notes, *self._layout_notes, *own, *unused]))
 
     def _refuse_unpublished(self) -> None:
         for part in (part for feature in self.features for part in feature.methods()):

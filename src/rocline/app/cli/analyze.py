@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from rocline.app.cli.options import JSON, SectionedCommand, flags_of, under
+from rocline.app.cli.options import JSON, SectionedCommand, announce, flags_of, print_json, under
 from rocline.app.cli.status import status_line
 from rocline.app.command import command_line
 from rocline.app.options import Outputs, Request
@@ -34,7 +34,6 @@ def analyze(file: str, as_json: bool, **options: Any) -> None:
     """
     from rocline.app import saving
     from rocline.app.analyze import analyze_and_save
-    from rocline.app.cli.outputs import announce, print_json
     from rocline.app.columns import Unsettled
 
     outputs = Outputs.of(**{name: options[name] for name in Outputs.options()})

@@ -1,17 +1,16 @@
-"""Options under headings, and the types that several commands share."""
+"""Options under headings, and what else several commands share."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import click
 
 from rocline.app.declaring import Declared
+from rocline.app.document import json_text
 
 ALTERNATIVE = click.Choice(["two-sided", "greater", "less"], case_sensitive=False)
-FIGURE_KINDS = ("roc", "pr", "det", "gains", "threshold")
 
 
 class Flag(click.Option):
@@ -39,14 +38,14 @@ class SectionedCommand(click.Command):
                 formatter.write_dl(records)
 
 
-def under(heading: str, *flags: Flag) -> list[click.Parameter]:
+def under(heading: str, *flags: Flag) -> list[Flag]:
     """The flags, to be listed under `heading`."""
     for flag in flags:
         flag.heading = heading
     return list(flags)
 
 
-def flags_of(declaring: type[Declared]) -> list[click.Parameter]:
+def flags_of(declaring: type[Declared]) -> list[Flag]:
     """A flag for each declared option. It passes on what was typed, for the option to parse."""
     return [
         flag
@@ -71,20 +70,13 @@ def rate(text: str) -> float:
     return typed_rate(str(text), "The rate")
 
 
-def output_file(*formats: str) -> Callable[[str], Path]:
-    """The type of a file to write, whose ending names its format."""
+def print_json(document: Mapping[str, Any]) -> None:
+    click.echo(json_text(document))
 
-    def path(text: str) -> Path:
-        if Path(text).suffix[1:].lower() not in formats:
-            endings = " or ".join(f".{ending}" for ending in formats)
-            raise click.BadParameter(f"{text!r} must end in {endings}.")
-        return Path(text)
 
-    return path
+def announce(paths: Iterable[str]) -> None:
+    for path in paths:
+        click.echo(f"Saved {click.format_filename(path)}", err=True)
 
 
 JSON = Flag("--json", "Print one JSON document in place of the summary.", to="as_json")
-PLOT = Flag(
-    "--plot FILE", "Save a figure: .png, .svg or .pdf.", type=output_file("png", "svg", "pdf")
-)
-LOG_FPR = Flag("--log-fpr", "Draw the false positive rate on a log axis.")

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from rocline.app.cli.options import (
     JSON,
-    LOG_FPR,
-    PLOT,
     Flag,
     SectionedCommand,
-    output_file,
+    announce,
+    flags_of,
+    print_json,
     under,
 )
+from rocline.app.declaring import file_format
+from rocline.app.options import Outputs
 from rocline.errors import InputError, option
 
 if TYPE_CHECKING:
     from rocline.app.published.analysis import PointsAnalysis
 
+_OF_FIGURES = ("plot", "log_fpr", "title", "size")
 _FLAGS = [
     *under(
         "A curve; repeat these to compare several",
@@ -48,14 +50,9 @@ _FLAGS = [
         "Output",
         Flag("--working", "Print each trapezoid and formula too."),
         JSON,
-        Flag("--report FILE", "Save a report: .html or .docx.", type=output_file("html", "docx")),
-        Flag(
-            "--table FILE",
-            "Save the numbers with the working: .csv, .tsv or .xlsx.",
-            type=output_file("csv", "tsv", "xlsx"),
-        ),
-        PLOT,
-        LOG_FPR,
+        Flag("--report FILE", "Save a report: .html or .docx."),
+        Flag("--table FILE", "Save the numbers with the working: .csv, .tsv or .xlsx."),
+        *(flag for flag in flags_of(Outputs) if flag.name in _OF_FIGURES),
         Flag(
             "--kind KIND",
             "The figure: roc, det or, with --prevalence, pr or gains.",
@@ -66,15 +63,7 @@ _FLAGS = [
 
 
 @click.command(cls=SectionedCommand, params=_FLAGS)
-def points(
-    as_json: bool,
-    report: Path | None,
-    table: Path | None,
-    plot: Path | None,
-    log_fpr: bool,
-    kind: str | None,
-    **typed: Any,
-) -> None:
+def points(as_json: bool, **typed: Any) -> None:
     """Analyse a published curve from its points, or compare several.
 
     A LIST is set off by commas, semicolons, spaces or line breaks, with rates like 0.12 or 12%.
@@ -84,25 +73,27 @@ def points(
     rocline points --fpr 0.05,0.12,0.25 --tpr 0.45,0.72,0.88 --plot roc.png
     rocline points --specificity "95% 75%" --tpr "45% 88%" --n-pos 60 --n-neg 140
     """
-    from rocline.app.cli import outputs
+    from rocline.app import saving
     from rocline.app.published.files import file_bytes
+    from rocline.io.writing.files import write_bytes
 
-    if plot is None and (kind or log_fpr):
-        raise InputError(f"{option('kind' if kind else 'log_fpr')} needs {option('plot')}.")
+    outputs = Outputs.of(**{name: typed.get(name) for name in Outputs.options()})
+    outputs.refuse_clashes()
     if as_json and typed["working"]:
         raise InputError(
             f"{option('working')} is not part of JSON. Save it with {option('table')}."
         )
-    paths = [path for path in (plot, table, report) if path]
-    outputs.require_writable(paths)
-    analysis, look = _analysis(typed), {"kind": kind or "roc", "log_fpr": log_fpr}
-    files = {path: file_bytes(analysis, outputs.file_format(path), **look) for path in paths}
-    outputs.save(files)
+    saving.require_writable(outputs, ())
+    analysis, paths = _analysis(typed), saving.paths_of(outputs).values()
+    # All are made before any is written, so that a late refusal leaves none behind.
+    files = {path: file_bytes(analysis, file_format(path), outputs) for path in paths}
+    for path, content in files.items():
+        write_bytes(path, content)
     if as_json:
-        outputs.print_json(analysis.to_dict())
+        print_json(analysis.to_dict())
     else:
         click.echo(repr(analysis))
-    outputs.announce(files)
+    announce(files)
 
 
 def _analysis(typed: dict[str, Any]) -> PointsAnalysis:

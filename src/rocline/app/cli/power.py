@@ -6,7 +6,15 @@ from typing import Any
 
 import click
 
-from rocline.app.cli.options import ALTERNATIVE, JSON, Flag, SectionedCommand, rate, under
+from rocline.app.cli.options import (
+    ALTERNATIVE,
+    JSON,
+    Flag,
+    SectionedCommand,
+    print_json,
+    rate,
+    under,
+)
 
 _FLAGS = [
     *under(
@@ -61,7 +69,6 @@ def power(as_json: bool, **options: Any) -> None:
     rocline power --sensitivity 0.9 --width 0.1 --prevalence 0.2
     """
     from rocline.analyses import power as planning
-    from rocline.app.cli.outputs import print_json
     from rocline.app.document import FORMAT
 
     plan = planning.power(**{name: value for name, value in options.items() if value is not None})

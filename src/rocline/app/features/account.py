@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from rocline.app.feature import Feature
-from rocline.app.options import CLASSES, NO_COLUMN
+from rocline.app.options import CLASSES, NO_COLUMN, STUDIES
 from rocline.methods import Statement
-from rocline.phrasing import counted
+from rocline.phrasing import counted, level_text, listed
 
 _SAMPLING = {"weight": "Weights", "frequency": "Frequency", "cluster": "Clusters"}
 _IN_PIECES = "The file was read in pieces to save memory. Every number is exact."
@@ -78,6 +78,12 @@ class Account(Feature):
             yield Statement(f"Rows were weighted by the sampling weights in {request.weight!r}.")
         if request.cluster:
             yield Statement(f"Rows that share a value of {request.cluster!r} formed a cluster.")
+        if self.study.shape in STUDIES:  # these have no rule of calling cases that would say it
+            names = (*request.scores, *request.models)
+            if lower := [name for name in names if request.direction_of(name) == "lower"]:
+                yield Statement(f"Lower values of {listed(lower, 50)} pointed to the outcome.")
+        if self.study.shape != "points":
+            yield Statement(f"Confidence intervals are two-sided, at {level_text(request.level)}.")
 
     @property
     def _n_set_aside(self) -> int:

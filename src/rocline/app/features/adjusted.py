@@ -20,6 +20,7 @@ class Adjusted(PerScore[AdjustedRoc]):
 
     def run(self) -> None:
         super().run()
+        self.resampled = self.first.model == "linear"
         if len(self.results) == 1:
             self.leading_figure = "adjusted"
 
@@ -73,5 +74,3 @@ class Adjusted(PerScore[AdjustedRoc]):
 
     def methods(self) -> Iterator[Statement]:
         yield from self.first.statements
-        if self.first.model == "linear":
-            yield Statement(f"Resampling used the random seed {self.request.seed}.")

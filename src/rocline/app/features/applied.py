@@ -42,7 +42,7 @@ class Applied(Feature):
         return {"applied_to": self.there.source.name, "applied_sheet": self.sheet, **compared}
 
     def score_fields(self, name: str) -> dict[str, Any]:
-        return {"applied": self.there.score_fields(self._names[name])}
+        return {"applied": self.there.score_fields(self._names[name]) | {"score": name}}
 
     def placed(self, section: Section) -> Section:
         """A section that says it is of the second table."""
@@ -74,9 +74,11 @@ class Applied(Feature):
 
     def methods(self) -> Iterator[Statement]:
         yield Statement("The cutoff was then applied, unchanged, to a second data set.")
-        for feature in self.there.features:
-            # Only what is done differently there shows, since the text says nothing twice.
-            yield from (part for part in feature.methods() if part.references)
+        others = (each for each in self.study.features if each is not self)
+        said = {part for feature in others for part in feature.methods()}
+        parts = (part for feature in self.there.features for part in feature.methods())
+        if own := [part for part in parts if part.references and part not in said]:
+            yield from (Statement("The following holds for that data set alone."), *own)
 
     def _request_there(self) -> Request:
         """The same columns and uncertainty, at the thresholds that were found here."""

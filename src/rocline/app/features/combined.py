@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from rocline.analyses.combining import combine
 from rocline.analyses.comparison import Comparison, compare
 from rocline.analyses.curve.presenting import point_section
-from rocline.app.feature import Feature, Figure, Headline, if_defined, plain_figure
+from rocline.app.feature import Feature, Figure, Headline, if_defined, plain_figure, verdict
 from rocline.app.features.applied import Applied
 from rocline.app.features.comparison import comparison_methods, measures
 from rocline.app.features.curves import resampling
@@ -32,6 +32,7 @@ _MOST_DRAWN = 6
 class Combined(Feature):
     leading_figure = "combined"
     leading_table = "formula"
+    resampled = True
 
     def run(self) -> None:
         request, data = self.request, self.study.data
@@ -90,7 +91,7 @@ class Combined(Feature):
             yield f"On the second data set, their AUC is {cell(own.value)} ({ci} {limits(own)})."
         if model.added is not None:
             p_value = model.added["p_value"][-1]
-            shown = "The data show" if p_value < 1 - self.request.level else "It is not shown"
+            shown = verdict(p_value, self.request.level)
             yield (
                 f"{shown} that adding {model.added['added'][-1]} improves on "
                 f"{' + '.join(model.base)} (likelihood-ratio test, p {p_text(p_value)})."
@@ -150,7 +151,6 @@ class Combined(Feature):
 
     def methods(self) -> Iterator[Statement]:
         yield from self.model.statements()
-        yield Statement(f"Resampling used the random seed {self.request.seed}.")
         yield Statement(
             f"The formula's cutoff was chosen on these data ({self.cutoff.point.rule})."
         )

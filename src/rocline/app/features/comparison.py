@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from rocline.analyses.comparison import Comparison, compare, compare_unpaired
-from rocline.app.feature import Feature, Figure, if_defined, plain_figure, stacked
+from rocline.app.feature import Feature, Figure, if_defined, plain_figure, stacked, verdict
 from rocline.app.features.curves import SIDES, resampling
 from rocline.app.options import Request
 from rocline.errors import InputError, option
@@ -64,8 +64,7 @@ def paired_options(study: Study) -> dict[str, Any]:
 
 def answer(pair: Pair, measure: str) -> str:
     """Whether the data show what a pair's test seeks to show."""
-    p_value = pair.p_holm or 1.0
-    shown = "The data show" if p_value < 1 - pair.level else "It is not shown"
+    shown = verdict(1.0 if pair.p_holm is None else pair.p_holm, pair.level)
     claim = f"{CLAIMS[pair.alternative]} that of {pair.second}"
     if pair.null:
         side = "worse" if pair.null < 0 else "better"
@@ -117,6 +116,7 @@ class Comparisons(Feature):
             notes = None if request.reference else self.notes
             found = (if_defined(partial(paired, **each), notes) for each in self._asked())
             self.results = list(filter(None, found))
+        self.resampled = bool(self.results) and request.bootstrap
 
     def fields(self) -> dict[str, Any]:
         return {"comparison": next(iter(self.results), None), "other_comparisons": self.results[1:]}
@@ -155,9 +155,7 @@ class Comparisons(Feature):
         return {"comparisons": table} if self.results else {}
 
     def methods(self) -> Iterator[Statement]:
-        yield from map(comparison_methods, self.results)
-        if self.results and self.request.bootstrap:
-            yield Statement(f"Resampling used the random seed {self.request.seed}.")
+        return map(comparison_methods, self.results)
 
     def _asked(self) -> Iterator[dict[str, Any]]:
         """The margin is one of AUCs, and so the other measures go without."""

@@ -10,14 +10,22 @@ import numpy as np
 
 from rocline.analyses.curve.presenting import CURVE_METRICS, curve_section
 from rocline.analyses.curve.roc import Roc, table_parts
-from rocline.app.feature import Feature, Figure, Headline, if_defined, interval_cells, stacked
+from rocline.app.feature import (
+    Feature,
+    Figure,
+    Headline,
+    if_defined,
+    interval_cells,
+    stacked,
+    verdict,
+)
 from rocline.app.options import CLASSES, Outputs, Request
 from rocline.errors import InputError, option
 from rocline.inference.estimate import Estimate, limits
 from rocline.inference.p_values import CLAIMS
 from rocline.inference.significance import AucTest
 from rocline.methods import Statement
-from rocline.phrasing import cell, ci_title, level_text, listed, number, p_text, percent
+from rocline.phrasing import cell, ci_title, listed, number, p_text, percent
 from rocline.results import Table
 from rocline.sections import Section
 
@@ -63,7 +71,7 @@ def other_areas(request: Request) -> dict[str, Any]:
 
 class CurveAreas(Feature):
     def run(self) -> None:
-        self._curves = self.study.curves
+        self._curves, self.resampled = self.study.curves, bool(resampling(self.request))
         if len(self.request.scores) < 2:
             self.request.refuse(_OF_PAIRS, "to a single score")
         self.areas: dict[str, Areas] = {}
@@ -89,9 +97,7 @@ class CurveAreas(Feature):
     def answers(self) -> Iterator[str]:
         for name in self._curves if self.request.null_auc is not None else ():
             if (test := self.areas[name].auc_test) and test.p_value is not None:
-                shown = (
-                    "The data show" if test.p_value < 1 - self.request.level else "It is not shown"
-                )
+                shown = verdict(test.p_value, self.request.level)
                 yield (
                     f"{shown} that the AUC of {name}, {cell(test.auc)}, "
                     f"{CLAIMS[test.alternative]} {test.null:g} (p {p_text(test.p_value)})."
@@ -170,8 +176,8 @@ class CurveAreas(Feature):
     def methods(self) -> Iterator[Statement]:
         if self.study.shape == "points":
             yield Statement(
-                "The given points were joined by straight lines, and the area under the ROC curve "
-                "(AUC) was found by the trapezoid rule."
+                "The given points, with (0, 0) and (1, 1), were joined by straight lines, and the "
+                "area under the ROC curve (AUC) was found by the trapezoid rule."
             )
         else:
             yield Statement(
@@ -186,8 +192,6 @@ class CurveAreas(Feature):
         )
         for areas in self.areas.values():
             if interval := areas.auc_interval:
-                level = level_text(interval.level)
-                yield Statement(f"Confidence intervals are two-sided, at {level}.")
                 yield interval.method.stated("For the AUC and Gini, they come from {}.")
             if interval := areas.delong_interval:
                 yield interval.method.stated("A second interval, to check by, comes from {}.")
@@ -196,8 +200,6 @@ class CurveAreas(Feature):
         for test in filter(None, (areas.auc_test for areas in self.areas.values())):
             side = SIDES[test.alternative]
             yield test.method.stated(f"The AUC was tested against {test.null:g}, {side}, by {{}}.")
-        if resampling(self.request):
-            yield Statement(f"Resampling used the random seed {self.request.seed}.")
 
     def _measure(self, curve: Roc) -> Areas:
         request, notes = self.request, list(curve.notes)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,6 +16,7 @@ from rocline.app.feature import Headline, PerScore, if_defined, interval_cells
 from rocline.app.options import RULE_OPTIONS, Request
 from rocline.errors import option
 from rocline.inference.estimate import Estimate, Estimates, limits
+from rocline.inference.literature import WILKS
 from rocline.inference.validation import Validation
 from rocline.inputs.column import Column
 from rocline.inputs.notation import is_number
@@ -65,11 +67,10 @@ def find_cutoff(curve: Roc, request: Request) -> Cutoff:
         return Cutoff(point, notes=point.notes)
     notes, validation, at_limit = list(point.notes), None, None
     intervals = if_defined(lambda: point.intervals(level), notes)
-    is_chosen = not (request.thresholds or request.guarantee)
     if request.published:
         intervals = intervals and published_only(intervals, notes)
-        notes += [_UNCORRECTED] * is_chosen
-    elif is_chosen:
+        notes += [_UNCORRECTED] * request.picks_best
+    elif request.picks_best:
         if request.bootstrap or curve.n_pos + curve.n_neg <= MOST_CASES_RESAMPLED:
             resampling: Any = {"replicates": request.replicates, "rng": request.seed}
             validation = if_defined(lambda: point.validate(level, **resampling), notes)
@@ -91,6 +92,9 @@ def typed_threshold(typed: Any, curve: Roc) -> Any:
         return typed
     levels = curve.levels
     if levels is not None:
+        if isinstance(levels[0], np.datetime64) and not is_number(typed):
+            with contextlib.suppress(ValueError):
+                return np.datetime64(typed)
         rating = match_label(typed, Column(np.arange(len(levels)), None, levels))
         if rating in levels:
             return rating
@@ -109,6 +113,7 @@ class Cutoffs(PerScore[Cutoff]):
         if not any(self.study.request_for(name).thresholds for name in self.study.curves):
             self.request.refuse(["prespecified"], f"without {option('thresholds')}")
         super().run()
+        self.resampled = any(cutoff.validation for cutoff in self.results.values())
 
     def measure(self, name: str) -> Cutoff:
         return find_cutoff(self.study.curves[name], self.study.request_for(name))
@@ -144,45 +149,45 @@ class Cutoffs(PerScore[Cutoff]):
         return {"points": self.results[name].point}
 
     def methods(self) -> Iterator[Statement]:
-        holders: dict[str, list[str]] = {}
+        holders: dict[tuple[str, tuple[str, ...]], list[str]] = {}
         for name, cutoff in self.results.items():
-            request, how = (
-                self.study.request_for(name),
-                f"chosen on these data ({cutoff.point.rule})",
-            )
+            request = self.study.request_for(name)
+            how = f"chosen on these data ({cutoff.point.rule})"
             if request.thresholds and request.prespecified:
                 how = "specified before these data were seen"
             elif request.thresholds:
                 how = "entered by hand; any choice made on these data is uncorrected"
             elif request.guarantee:
-                how = f"the order statistic that keeps {cutoff.point.rule}"
-            holders.setdefault(how, []).append(name)
-        for how, names in holders.items():
+                how = f"the order statistic (Wilks, 1941) that keeps {cutoff.point.rule}"
+            elif cutoff.intervals and not cutoff.validation:
+                how += ", and was not corrected for optimism"
+            cited = (WILKS,) * bool(request.guarantee)
+            holders.setdefault((how, cited), []).append(name)
+        for (how, cited), names in holders.items():
             whose = f" of {listed(names, 50)}" * (len(holders) > 1)
-            yield Statement(f"The cutoff{whose} was {how}.")
-        yield from self.uncertainty_methods()
+            yield Statement(f"The cutoff{whose} was {how}.", cited)
+        yield from self._uncertainty_methods()
         if self.request.prevalence is not None:
-            share = percent(self.request.prevalence)
-            yield Statement(f"Predictive values assume a prevalence of {share}.")
+            yield Statement(
+                "Predictive values, accuracy, F1, MCC and any costs or gains assume a prevalence "
+                f"of {percent(self.request.prevalence)}."
+            )
 
-    def uncertainty_methods(self) -> Iterator[Statement]:
+    def _uncertainty_methods(self) -> Iterator[Statement]:
         """How each interval and correction that is printed was found."""
+        users: dict[tuple[Method, str], dict[str, None]] = {}  # one name can have two wordings
+        for part, (words, _) in POINT_METRICS.items():
+            for interval in filter(None, (each.interval(part) for each in self.results.values())):
+                users.setdefault((interval.method, interval.method.wording), {})[words] = None
+        for (method, _), names in users.items():
+            yield method.stated(f"At the cutoff, intervals of {', '.join(names)} come from {{}}.")
         for cutoff in self.results.values():
-            users: dict[Method, list[str]] = {}
-            for part, (words, _) in POINT_METRICS.items():
-                if interval := cutoff.interval(part):
-                    users.setdefault(interval.method, []).append(words)
-            for method, names in users.items():
-                yield method.stated(
-                    f"At the cutoff, intervals of {', '.join(names)} come from {{}}."
-                )
             if cutoff.at_limit:
                 yield cutoff.at_limit.method.stated(
                     "The rate at the limit has its interval from {}."
                 )
             if cutoff.validation:
                 yield cutoff.validation.method.stated("The cutoff's optimism was corrected by {}.")
-                yield Statement(f"Resampling used the random seed {self.request.seed}.")
 
     def _section(self, name: str) -> Section:
         cutoff, request = self.results[name], self.study.request_for(name)
@@ -222,7 +227,7 @@ class Cutoffs(PerScore[Cutoff]):
 
 
 def _point(curve: Roc, request: Request) -> OperatingPoint:
-    if not (request.thresholds or request.guarantee is not None):
+    if request.picks_best:
         return curve.cutoff(**request.rule())
     if request.guarantee is None:
         threshold = typed_threshold(request.thresholds[0], curve)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from rocline.analyses.folds import CrossValidation, cross_validation
 from rocline.app.feature import Figure, Headline, PerScore, plain_figure
@@ -17,7 +18,7 @@ class Folds(PerScore[CrossValidation]):
     def run(self) -> None:
         self._data = self.study.data.every_repeat or self.study.data
         super().run()
-        self.notes += self._data.gap_notes([str(self.request.fold)], "fold")
+        self._gaps = list(self._data.gap_notes([str(self.request.fold)], "fold"))
         if len(self.results) == 1 and not (self.request.band or self.request.binormal):
             self.leading_figure = "folds"
 
@@ -34,9 +35,13 @@ class Folds(PerScore[CrossValidation]):
             **options,
         )
 
+    def score_fields(self, name: str) -> dict[str, Any]:
+        return super().score_fields(name) | {"notes": self._gaps}
+
     def score_notes(self, name: str) -> Iterator[str]:
+        yield from self._gaps
         own = self.study.curves[name].notes
-        return (f"By fold: {note}" for note in self.results[name].notes if note not in own)
+        yield from (f"By fold: {note}" for note in self.results[name].notes if note not in own)
 
     def headlines(self) -> Iterator[Headline]:
         for name, own in list(self.ranked())[:2]:

@@ -12,7 +12,7 @@ from rocline.analyses.comparison import Comparison, compare_unpaired
 from rocline.analyses.groups.grouped import Grouped, grouped
 from rocline.app.bands import bands_of, stated_bands
 from rocline.app.command import spell_option
-from rocline.app.feature import Figure, PerScore, plain_figure, stacked
+from rocline.app.feature import Figure, PerScore, plain_figure, stacked, verdict
 from rocline.app.features.comparison import comparison_methods, measures
 from rocline.app.features.cutoffs import Cutoffs
 from rocline.app.options import Outputs
@@ -41,6 +41,7 @@ class GroupTables(PerScore[Grouped]):
     def run(self) -> None:
         request, pieces = self.request, self.study.pieces
         self.bands: dict[str, Any] = {}
+        self._doubts: list[str] = []  # on gaps and dates; the JSON gives them with each score
         self._columns = {} if pieces else self._read()
         self.alone = request.by if len(request.by) > 1 else ()
         super().run()
@@ -48,7 +49,7 @@ class GroupTables(PerScore[Grouped]):
             column: {name: self.measure(name, column) for name in self.results}
             for column in self.alone
         }
-        self.notes += pieces.group_notes() if pieces else ()
+        self._doubts += pieces.group_notes() if pieces else ()
         self.pairs = {n: self._in_pairs(r) for n, r in self.results.items() if request.unpaired}
         if len(self.results) <= _MOST_IN_A_FIGURE and not (request.band or request.binormal):
             self.leading_figure = "groups"
@@ -72,9 +73,11 @@ class GroupTables(PerScore[Grouped]):
         return super().score_fields(name) | {
             "groups_by_column": {column: own[name] for column, own in self.by_column.items()},
             "group_comparison": self.pairs.get(name),
+            "notes": self._doubts,
         }
 
     def score_notes(self, name: str) -> Iterator[str]:
+        yield from self._doubts
         yield from self.pairs[name].notes if self.pairs else ()
         said = set(self.study.curves[name].notes)
         for title, results in self._groupings():
@@ -86,7 +89,7 @@ class GroupTables(PerScore[Grouped]):
         name = next(iter(self.results))  # the others are taken for its challengers
         for title, results in self._groupings()[: len(self.request.by)]:
             if (p_value := results[name].test.p_value) is not None:
-                shown = "The data show" if p_value < 1 - self.request.level else "It is not shown"
+                shown = verdict(p_value, self.request.level)
                 yield f"{shown} that the AUC of {name} varies by {title} (p {p_text(p_value)})."
 
     def sections(self, detailed: bool) -> Iterator[Section]:
@@ -144,7 +147,7 @@ class GroupTables(PerScore[Grouped]):
     def _read(self) -> dict[str, Column]:
         request, data, source = self.request, self.study.data, self.study.source
         columns = {name: data.columns[name] for name in request.by}
-        self.notes += data.gap_notes(request.by, "group")
+        self._doubts += data.gap_notes(request.by, "group")
         self.bands = bands_of(source, request, columns, data.n_rows)
         self.notes += (
             f"Column {name!r} has many different numbers, so it is cut into bands. Choose them "
@@ -161,7 +164,7 @@ class GroupTables(PerScore[Grouped]):
             columns = in_bands(columns, self.bands, *amounts)
         if request.period is not None:
             columns, doubts = in_periods(columns, request.period)
-            self.notes += doubts
+            self._doubts += doubts
         return columns
 
     def _groupings(self) -> list[tuple[str, dict[str, Grouped]]]:

@@ -34,7 +34,7 @@ class Manuscript(Feature):
         if detailed:  # few enough scores for a column each
             table = self._table()
             head, *rows = ([title, *table[title]] for title in table)
-            chosen = any(each.validation for each in self.study.required(Cutoffs).results.values())
+            chosen = any(self.study.request_for(name).picks_best for name in self.study.curves)
             assumed = self.request.prevalence
             yield Section("Diagnostic accuracy, as a manuscript gives it", head, rows).saying(
                 "PPV and NPV are the positive and negative predictive values"

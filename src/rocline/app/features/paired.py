@@ -44,6 +44,7 @@ class PairedRates(Feature):
         for name in ("specificity", "sensitivity"):
             if (rate := getattr(request, f"at_{name}")) is not None:
                 self.results.append(compare_at(**options | drawn | {name: rate}))
+                self.resampled = True
 
     def fields(self) -> dict[str, Any]:
         return {"cutoff_comparisons": self.results}
@@ -76,8 +77,6 @@ class PairedRates(Feature):
                 f"tested{sidedness(result.differences[0][1])}{holm} by {{}}.",
                 *[HOLM] * bool(holm),
             )
-        if self.request.at_specificity or self.request.at_sensitivity:
-            yield Statement(f"Resampling used the random seed {self.request.seed}.")
 
     def _is_given(self, name: str) -> bool:
         """Whether its threshold was typed, or is the only one, as of a yes/no test."""
@@ -87,6 +86,8 @@ class PairedRates(Feature):
 
 
 class WholeCurves(Feature):
+    resampled = True
+
     def run(self) -> None:
         request, study = self.request, self.study
         if not request.by:
@@ -112,4 +113,3 @@ class WholeCurves(Feature):
         yield self.result.method.stated(
             f"Whole curves were compared, two-sided{holm or ','} by {{}}.", *[HOLM] * bool(holm)
         )
-        yield Statement(f"Resampling used the random seed {self.request.seed}.")

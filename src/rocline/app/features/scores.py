@@ -23,5 +23,5 @@ class ScoreCurves(Feature):
 
             # A paired comparison has ranked every score already.
             if (comparisons := study.feature(Comparisons)) and comparisons.results:
-                return comparisons.results[0].curves
+                return dict(comparisons.results[0].curves)
         return study.own_curves(request.scores)

@@ -186,7 +186,7 @@ class Survival(Feature):
         )
         self.timed: Mapping[str, SurvivalRoc] = {self.request.scores[0]: self._result}
         if len(self.request.scores) > 1:
-            self.timed = self._result.markers
+            self.timed = dict(self._result.markers)
             for horizon, pairs in self._result.pairs.items():
                 self.differences += [(f"AUC at {as_typed(horizon)}", pair) for pair in pairs]
 
@@ -195,7 +195,7 @@ class Survival(Feature):
         if isinstance(result, Concordance):
             return {self.request.scores[0]: result}
         self.differences += [(result.markers[pair.first].name, pair) for pair in result.pairs]
-        return result.markers  # type: ignore[no-any-return]
+        return dict(result.markers)
 
     def _cutoff(self, name: str, horizon: float) -> tuple[HorizonPoint, Estimates]:
         request, curve = self.request.for_score(name), self.timed[name].curves[horizon]

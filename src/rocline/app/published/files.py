@@ -5,9 +5,11 @@ from __future__ import annotations
 import dataclasses
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rocline.app.command import quoted
+from rocline.app.feature import Figure, Headline
+from rocline.app.options import PICTURE_FORMATS, Outputs
 from rocline.app.published.analysis import PointsAnalysis
 from rocline.app.published.curve import Published, Settings
 from rocline.inputs.notation import written
@@ -17,14 +19,12 @@ if TYPE_CHECKING:
     from rocline.app.render.report import Report
 
 
-def file_bytes(analysis: PointsAnalysis, file_format: str, **look: Any) -> bytes:
+def file_bytes(analysis: PointsAnalysis, file_format: str, look: Outputs | None = None) -> bytes:
     """A figure, drawn with `look`, or else all the numbers with their working."""
-    if file_format in ("png", "svg", "pdf"):
-        from rocline.plotting.saving import figure_bytes
-
-        return figure_bytes(lambda: analysis.plot(**look), file_format)
+    if file_format in PICTURE_FORMATS:
+        return _figure(analysis).file_bytes(look or Outputs(), file_format)
     analysis = dataclasses.replace(analysis, with_working=True)
-    if file_format in ("html", "docx"):
+    if file_format in Outputs.options()["report"].choices:
         from rocline.app.render.report import report_bytes
 
         return report_bytes(_report(analysis), file_format)
@@ -54,13 +54,19 @@ def _typed(own: Published) -> dict[str, str]:
     return {"name": own.name, "fpr": fpr, "tpr": tpr, "cutoffs": cutoffs} | cases
 
 
+def _figure(analysis: PointsAnalysis) -> Figure:
+    marked = f" The marks are those of {analysis.focus.name}." * (len(analysis.curves) > 1)
+    return Figure(
+        "roc",
+        f"ROC curve through the given points. The grey diagonal is chance.{marked}",
+        lambda look: analysis.plot(kind=look.kind or "roc", log_fpr=look.log_fpr),
+    )
+
+
 def _report(analysis: PointsAnalysis) -> Report:
-    from rocline.app.feature import Figure, Headline
     from rocline.app.render.report import Report
 
     several = len(analysis.curves) > 1
-    marked = f" The marks are those of {analysis.focus.name}." * several
-    caption = f"ROC curve through the given points. The grey diagonal is chance.{marked}"
     return Report(
         "published points",
         headlines=[
@@ -72,7 +78,7 @@ def _report(analysis: PointsAnalysis) -> Report:
             ("Software", f"rocline {__version__}"),
         ],
         notes=analysis.notes,
-        figures=[Figure("roc", caption, lambda _: analysis.plot())],
+        figures=[_figure(analysis)],
         sections=list(analysis.sections()),
         methods=analysis.methods,
         command=command_line(analysis),
