@@ -300,6 +300,15 @@ def test_a_typed_rule_goes_only_when_the_user_says_so(page):
     expect(page.locator("#command")).not_to_contain_text("--threshold")
 
 
+def test_a_late_refusal_of_half_a_threshold_does_not_hold_the_results_back(page):
+    open_text(page, "y,s\n0,-3\n0,-1\n1,-2\n1,4\n")
+    expect(page.locator("#point-results")).to_have_attribute("data-state", "fresh")
+    page.get_by_label("Exact threshold").evaluate("""(field) => {
+      for (field.value of ["-", "-2"]) field.dispatchEvent(new Event("input", { bubbles: true }));
+    }""")
+    expect(page.locator("#data-headline")).to_contain_text("s >= -2")
+
+
 def test_a_reload_finds_a_table_that_the_tab_cannot_store(page, client):
     rows = "ill;1\nill;3\nwell;2\nwell;4\n" * 5000
     page.evaluate("sessionStorage.other = 'x'.repeat(5_200_000)")

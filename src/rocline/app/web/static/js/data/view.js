@@ -122,7 +122,8 @@ const explore = latest({
     showCommand(reply.command);
     if (isNewest && reply.name === explored.value) showCutoff(reply.point);
   },
-  refuse(refusal) {
+  refuse(refusal, isNewest) {
+    if (!isNewest) return;
     stopResting();
     showProblems(byId("cutoff"), byId("cutoff-problem"), [refusal]);
     setState(pointResults, "stale");
