@@ -38,10 +38,13 @@ plugins:
             heading_level: 2
             inherited_members: true
             members_order: source
+            extensions: [docs/hooks.py:FieldComments]
             separate_signature: true
             show_bases: false
             show_if_no_docstring: true
+            show_labels: false
             show_root_heading: true
+            show_signature_annotations: true
             show_source: false
 
 nav:

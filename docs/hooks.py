@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import click
+import griffe
 from mkdocs.structure.files import File
 
 import rocline
@@ -23,6 +24,15 @@ OUTSIDE = {
 }
 # A study's other members serve its features.
 OF_STUDY = "[curves, ranked, passed, notes, methods, table, table_of, to_pandas, plot, report]"
+
+
+class FieldComments(griffe.Extension):
+    """Describe a field by the comment at the end of its line."""
+
+    def on_attribute_instance(self, *, attr, **_):
+        comment = "".join(attr.lines[-1:]).partition("  # ")[2]
+        if comment and not attr.docstring and not comment.startswith(("type:", "noqa")):
+            attr.docstring = griffe.Docstring(comment, parent=attr)
 
 
 def on_files(files, config):
@@ -49,7 +59,7 @@ def public(is_wanted):
 
 def drop_ins():
     yield from (f"::: rocline.metrics.{name}" for name in metrics.__all__)
-    yield "::: rocline.torch\n    options: {show_root_heading: false, show_root_toc_entry: false}"
+    yield "::: rocline.torch\n    options: {show_if_no_docstring: false, inherited_members: false}"
 
 
 def commands():

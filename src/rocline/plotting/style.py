@@ -144,7 +144,7 @@ def legend(ax: Axes, corner: str = "lower right") -> None:
     handles = [handle for handle, _ in entries]
     size = LOOK.get().size
     room = _LONGEST_LEGEND_LINE if size is None else int(_LETTERS_AN_INCH * (size[0] - 1.2))
-    labels = ["\n".join(textwrap.fill(t, room) for t in label.splitlines()) for _, label in entries]
+    labels = ["\n".join(_wrapped(t, room) for t in label.splitlines()) for _, label in entries]
     letters = max((len(line) for label in labels for line in label.splitlines()), default=0)
     figure = ax.get_figure(root=True)
     can_grow = figure is not None and figure.get_gid() == _OWN_FIGURE and not size
@@ -169,6 +169,13 @@ def legend(ax: Axes, corner: str = "lower right") -> None:
         if figure and can_grow:
             tall = SQUARE[1] + made.get_window_extent().height / figure.dpi
             figure.set_figheight(max(tall, figure.get_figheight()))
+
+
+def _wrapped(line: str, room: int) -> str:
+    """Broken before a closing bracketed part if at all, which keeps an AUC with its interval."""
+    name, bracket, numbers = line.rpartition(" (")
+    parts = (name, f"({numbers}") if bracket and len(line) > room else (line,)
+    return "\n".join(textwrap.fill(part, room) for part in parts)
 
 
 def _resize(figure: Figure, size: tuple[float, float]) -> None:

@@ -144,7 +144,8 @@ def test_a_figure_takes_a_title_names_and_a_size(shell):
     look = "--title 'Costs $5 or $6' --legend 'RADIUS=Mean radius' --no-markers --size 3.5 4"
     shell.run(f"{OF_RADIUS} {look} --plot roc.svg")
     svg = Path("roc.svg").read_text("utf-8")
-    assert ("Costs $5 or $6" in svg, "Mean radius (AUC" in svg, "Youden" in svg) == (1, 1, 0)
+    assert ("Costs $5 or $6" in svg, "Mean radius" in svg, "Youden" in svg) == (1, 1, 0)
+    assert "(AUC 0.938, 95% CI 0.913\N{EN DASH}0.955)" in svg  # on one line
     shell.run(f"{OF_RADIUS} {look} --plot roc.tiff")
     with Image.open("roc.tiff") as picture:
         assert (picture.format, picture.size) == ("TIFF", (1050, 1200))
