@@ -31,8 +31,12 @@ plugins:
         python:
           paths: [src]
           options:
-            # tests/test_public_names.py checks the arguments, against what help() shows.
-            docstring_options: { warn_unknown_params: false, warn_missing_types: false }
+            docstring_options:
+              returns_multiple_items: false
+              returns_named_value: false
+              # tests/test_public_names.py checks the arguments, against what help() shows.
+              warn_missing_types: false
+              warn_unknown_params: false
             docstring_section_style: list
             filters: ["!^_", "!^(sections|sentence|to_dict|to_scalars)$"]
             heading_level: 2

@@ -2,7 +2,9 @@
 
 import dataclasses
 import doctest
+import importlib
 import inspect
+import pkgutil
 import pydoc
 import re
 import sys
@@ -72,6 +74,9 @@ def test_every_result_that_users_can_get_is_exported():
         types |= {f"{owner}.{name}": each.__annotations__["return"] for name, each in members(kind)}
         fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
         types |= {f"{owner}.{each.name}": each.type for each in fields if each.name[0] != "_"}
+    for module in pkgutil.walk_packages(rocline.__path__, "rocline."):
+        if not module.name.endswith(("__main__", "torch", "spark")):
+            importlib.import_module(module.name)  # so that `family` finds every result
     hidden = {each.__name__ for each in family(Result)} - CLASSES.keys()
     found = {name: hidden & set(re.findall(r"\w+", str(text))) for name, text in types.items()}
     assert not {name: kinds for name, kinds in found.items() if kinds}

@@ -70,6 +70,7 @@ from rocline.inference.estimate import Estimates as Estimates
 from rocline.inference.significance import AucTest as AucTest
 from rocline.inference.validation import Validation as Validation
 from rocline.io.reader import read as read
+from rocline.io.table import FileTable as FileTable
 from rocline.measures.areas import PartialAuc as PartialAuc
 from rocline.measures.precision import PrecisionRecall as PrecisionRecall
 from rocline.measures.shape import ConvexHull as ConvexHull

@@ -79,8 +79,8 @@ def roc_curve(y_true: Any, y_score: Any, **options: Unpack[Options]) -> dict[str
         missing: "raise" refuses rows with a missing value; "drop" leaves them out.
 
     Returns:
-        A dict of `fpr`, `tpr` and `thresholds`: (0, 0) at an infinite threshold, then a point for
-        each distinct score.
+        A dict of `fpr`, `tpr` and `thresholds`. After (0, 0) at an infinite threshold, it has a
+        point for each distinct score.
 
     Examples:
         >>> roc_curve([1, 0, 1, 0], [0.9, 0.5, 0.5, 0.1])["tpr"]
