@@ -7,6 +7,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 import rocline
 from rocline.app.options import Request
@@ -194,3 +195,23 @@ def test_what_would_be_misread_or_ignored_is_refused(tmp_path):
         study.report(tmp_path / "a.html", title="A")
     with pytest.raises(rocline.InputError, match="only drawn"):
         study.plot(table="a.csv")
+
+
+def test_the_answer_on_a_margin_agrees_with_the_interval_and_the_gate():
+    asked = TWO | {"reference": "b", "alternative": "greater", "gate": True}
+    low = rocline.analyze(CASES, **asked).to_dict()["comparison"]["pairs"][0]["low"]
+    for margin, shown in ((-low - 0.002, False), (-low + 0.002, True)):
+        study = rocline.analyze(CASES, **asked, margin=margin)
+        assert study.answers()[0].startswith("The data show") is study.passed is shown
+
+
+def test_a_column_that_the_second_table_lacks_is_left_empty():
+    table = rocline.analyze(CASES, **ONE, strata="site", apply_to=VALUES["apply_to"]).table
+    assert np.isnan(table["adjusted_auc"]).tolist() == [False, True]
+
+
+def test_a_tiff_has_the_size_asked_for_and_no_alpha_channel(tmp_path):
+    rocline.analyze(CASES, **ONE, plot=tmp_path / "a.tif", size=(4, 3.5))
+    with Image.open(tmp_path / "a.tif") as picture:
+        assert (picture.mode, picture.size) == ("RGB", (1200, 1050))
+        assert (picture.info["compression"], picture.info["dpi"]) == ("tiff_lzw", (300, 300))

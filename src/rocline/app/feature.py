@@ -209,15 +209,15 @@ def interval_cells(name: str, estimate: Estimate | None) -> dict[str, float | No
 
 
 def stacked(tables: Mapping[str, Table], title: str | None = "score") -> Table:
-    """Tables with the same columns. If there are several, their names go first, under `title`."""
+    """Tables one below the other. If there are several, their names go first, under `title`."""
     first, columns = next(iter(tables.values())), {}
     if len(tables) == 1:
         return first
     if title is not None:
         names = np.array(list(tables), object).repeat([len(each) for each in tables.values()])
         columns[title + " column" * (title in first.columns)] = names
-    for name in first:
-        parts = [table[name] for table in tables.values()]
+    for name in dict.fromkeys(name for table in tables.values() for name in table):
+        parts = [t[name] if name in t.columns else np.full(len(t), np.nan) for t in tables.values()]
         # Thresholds of different types must not be rounded into a common one.
         mixed = len({part.dtype for part in parts}) > 1
         columns[name] = np.concatenate(parts, dtype=object if mixed else None)

@@ -18,7 +18,7 @@ from rocline.app.data import Data, read_data
 from rocline.app.declaring import file_format
 from rocline.app.document import CURVE_KEYS, STUDY_KEYS, document
 from rocline.app.feature import Feature, Figure, Headline
-from rocline.app.features import FEATURES, Entry
+from rocline.app.features import FEATURES, TABLE_OF_SCORES, USUAL_FIGURE, USUAL_TABLE, Entry
 from rocline.app.options import CLASSES, SHAPES, Outputs, Request
 from rocline.errors import InputError, option
 from rocline.inference.estimate import to_level
@@ -74,13 +74,7 @@ class Study(Tabular):
         if earlier and lends and earlier.data.serves(self.request):
             self.data = earlier.data
         given, count = self.request.given(), len(self.request.scores)
-        self._entries = [
-            entry
-            for entry in FEATURES
-            if (not entry.asked_by or not given.keys().isdisjoint(entry.asked_by))
-            and (entry.shapes is None or self.shape in entry.shapes)
-            and count >= entry.least_scores
-        ]
+        self._entries = [entry for entry in FEATURES if entry.runs(given, self.shape, count)]
         self.features = [self._feature(entry) for entry in self._entries]
         if self.request.published:
             self._refuse_unpublished()
@@ -229,7 +223,7 @@ class Study(Tabular):
     @property
     def table(self) -> Table:
         """A row per score; or, for an analysis without one, its main table."""
-        return self.table_of("scores" if self.curves else None)
+        return self.table_of(TABLE_OF_SCORES if self.curves else None)
 
     def table_of(self, kind: str | None = None) -> Table:
         """The table that `--table-of` would save."""
@@ -252,8 +246,9 @@ class Study(Tabular):
 
     def figure(self, look: Outputs) -> Figure:
         """The figure of the kind that is asked for, or else the one that suits the analysis."""
-        leading = ["roc", *filter(None, (each.leading_figure for each in self.features))][-1]
-        kind = look.kind or ("roc" if self.curves and (look.log_fpr or look.log_tpr) else leading)
+        takes_logs = self.curves and (look.log_fpr or look.log_tpr)  # only the usual figure does
+        leaders = (each.leading_figure for each in self.features if not takes_logs)
+        kind = look.kind or [USUAL_FIGURE, *filter(None, leaders)][-1]
         found = [figure for figure in self.figures() if figure.kind == kind]
         if len(found) > 1:
             raise InputError(f"A figure of {kind} shows one score. Name one, or save the report.")
@@ -289,7 +284,7 @@ class Study(Tabular):
 
     @property
     def _leading_table(self) -> str:
-        return ["thresholds", *filter(None, (each.leading_table for each in self.features))][-1]
+        return [USUAL_TABLE, *filter(None, (each.leading_table for each in self.features))][-1]
 
     @property
     def _general_notes(self) -> list[str]:

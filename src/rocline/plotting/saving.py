@@ -16,6 +16,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from PIL import Image
 
 from rocline.plotting.fonts import cover_letters
 from rocline.plotting.style import FOR_FILE, SIZED_FIGURE
@@ -28,12 +29,10 @@ _SETTINGS: Any = {
     "svg.hashsalt": "rocline",
     "text.usetex": False,
 }
-_TIFF = {"pil_kwargs": {"compression": "tiff_lzw"}}
+_DPI = 300
 _OPTIONS: dict[str, dict[str, Any]] = {
     "svg": {"metadata": {"Date": None, "Creator": None, "Format": None, "Type": None}},
     "pdf": {"metadata": {"CreationDate": None}},
-    "tif": _TIFF,
-    "tiff": _TIFF,
 }
 # matplotlib's settings and font cache are shared by all threads.
 _DRAWING = threading.Lock()
@@ -54,7 +53,10 @@ def figure_bytes(draw: Callable[[], Axes], file_format: str) -> bytes:
         options = _OPTIONS.get(file_format, {})
         if figure.get_gid() != SIZED_FIGURE:
             options = options | {"bbox_inches": "tight", "pad_inches": 0.08}
-        figure.savefig(buffer, format=file_format, dpi=300, **options)
+        figure.savefig(buffer, format=file_format, dpi=_DPI, **options)
+    if file_format in ("tif", "tiff"):  # journals refuse the alpha channel that matplotlib adds
+        picture, buffer = Image.open(buffer).convert("RGB"), io.BytesIO()
+        picture.save(buffer, "tiff", compression="tiff_lzw", dpi=(_DPI, _DPI))
     return buffer.getvalue()
 
 

@@ -17,6 +17,10 @@ class Entry(NamedTuple):
     figures: tuple[str, ...] = ()
     tables: tuple[str, ...] = ()
 
+    def runs(self, given: Collection[str], shape: str, n_scores: int) -> bool:
+        is_asked = not self.asked_by or any(name in given for name in self.asked_by)
+        return is_asked and shape in (self.shapes or [shape]) and n_scores >= self.least_scores
+
 
 _CURVES = ("cases", "grades", "points", "multiclass", "multilabel", "markers")
 
@@ -112,5 +116,7 @@ FEATURES = (
     Entry("gate.Gate", ("min_auc", "gate")),
 )
 
+# What is saved unless a feature takes the lead, and the table with a row per score.
+USUAL_FIGURE, USUAL_TABLE, TABLE_OF_SCORES = "roc", "thresholds", "scores"
 FIGURE_KINDS = tuple(dict.fromkeys(kind for entry in FEATURES for kind in entry.figures))
 TABLE_KINDS = tuple(dict.fromkeys(kind for entry in FEATURES for kind in entry.tables))

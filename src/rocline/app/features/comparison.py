@@ -62,20 +62,25 @@ def paired_options(study: Study) -> dict[str, Any]:
     }
 
 
+def confidence_for(pair: Pair) -> float:
+    """That which a claim needs. One side gets half the error, as in the interval and the gate."""
+    return pair.level if pair.alternative == "two-sided" else (1 + pair.level) / 2
+
+
 def answer(pair: Pair, measure: str) -> str:
     """Whether the data show what a pair's test seeks to show."""
-    shown = verdict(1.0 if pair.p_holm is None else pair.p_holm, pair.level)
+    shown = verdict(1.0 if pair.p_holm is None else pair.p_holm, confidence_for(pair))
     claim = f"{CLAIMS[pair.alternative]} that of {pair.second}"
     if pair.null:
         side = "worse" if pair.null < 0 else "better"
         claim = f"is no {side} than that of {pair.second}, within a margin of {abs(pair.null):g}"
     ends = f", {ci_title(pair.level)} {span(pair.low, pair.high)}" * (pair.low is not None)
-    kind = "one-sided " * (pair.alternative != "two-sided") + "Holm " * (
-        pair.p_holm != pair.p_value
-    )
+    one_sided = pair.alternative != "two-sided"
+    kind = "one-sided " * one_sided + "Holm " * (pair.p_holm != pair.p_value)
+    needed = f", where under {1 - confidence_for(pair):.3g} is needed" * one_sided
     return (
         f"{shown} that the {measure} of {pair.first} {claim} (difference {cell(pair.difference)}"
-        f"{ends}; {kind}p {p_text(pair.p_holm)})."
+        f"{ends}; {kind}p {p_text(pair.p_holm)}{needed})."
     )
 
 

@@ -10,7 +10,13 @@ import numpy as np
 
 from rocline.analyses.groups.paired import GroupComparisons, compare_by_group
 from rocline.app.feature import Feature, Figure, if_defined, plain_figure, stacked
-from rocline.app.features.comparison import measures, paired_options, question, sidedness
+from rocline.app.features.comparison import (
+    confidence_for,
+    measures,
+    paired_options,
+    question,
+    sidedness,
+)
 from rocline.app.features.groups import GroupTables
 from rocline.inference.contrasts import Pair
 from rocline.inference.literature import HOLM
@@ -55,7 +61,7 @@ class GroupPairs(Feature):
             table, pair = self.results[column].table, self._pair(self.results[column])
             found = [
                 f"{table['group'][row]} ({table['first'][row]} {table['difference'][row]:+.4f})"
-                for row in np.flatnonzero(table["p_holm"] < 1 - self.request.level)
+                for row in np.flatnonzero(table["p_holm"] < 1 - confidence_for(pair))
             ]
             more = [f"{len(found) - _MOST_NAMED:,} more"] * (len(found) > _MOST_NAMED)
             margin = f" {'plus' if pair.null > 0 else 'less'} {abs(pair.null):g}" * bool(pair.null)

@@ -40,6 +40,7 @@ class Survival(Feature):
         self._require_clear_event()
         self.differences: list[tuple[str, Pair]] = []  # each with the name of its measure
         self._at_horizons()
+        self._n_of_aucs = len(self.differences)  # those of C follow
         self.first = next(iter(self.timed.values()))
         # Uno's weights grow without bound near the end of follow-up, so a horizon stops them.
         last = {"method": "uno", "horizon": self.first.horizons.max()}
@@ -129,8 +130,8 @@ class Survival(Feature):
         if self.first.codes.competing:
             yield Statement("For C, competing events counted as censored.")
         holm = ", with Holm's adjustment within each measure," * (len(self.timed) > 2)
-        for measure, pair in self.differences:
-            kind = "AUC" if measure.startswith("AUC") else "C"
+        for place, (_, pair) in enumerate(self.differences):
+            kind = "AUC" if place < self._n_of_aucs else "C"
             yield pair.method.stated(
                 f"Differences in {kind} were tested{holm} by {{}}.", *[HOLM] * bool(holm)
             )
