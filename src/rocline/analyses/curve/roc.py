@@ -198,7 +198,7 @@ class Roc(Result, Uncertainty):
             prevalence: The share of positives in real use, for the rule and for PPV and NPV.
 
         Returns:
-            An `OperatingPoint`: the strictest of the best, with the others in `ties`.
+            The strictest `OperatingPoint` of the best, with the others in `ties`.
 
         Examples:
             >>> import rocline
@@ -248,7 +248,7 @@ class Roc(Result, Uncertainty):
             prevalence: The share of positives in real use, in place of the observed one.
 
         Returns:
-            An `Assessment`: whether it is on, above or below the curve, and by how much.
+            An `Assessment` of whether it is on, above or below the curve, and by how much.
 
         Examples:
             >>> import rocline

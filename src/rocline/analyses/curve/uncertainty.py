@@ -331,7 +331,7 @@ class Uncertainty:
             prevalence: The share of positives in real use, in place of the observed one.
 
         Returns:
-            `Zones`: each cutoff's rates, and each zone's share, likelihood ratio and risk.
+            `Zones`, with each cutoff's rates, and each zone's share, likelihood ratio and risk.
 
         Examples:
             >>> import rocline
