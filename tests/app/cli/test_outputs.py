@@ -199,3 +199,12 @@ def test_gains_have_counts_ranges_and_ks(shell):
     )
     shares = [each.cumsum() / each.sum() for each in (parts.y.sum(), 50 - parts.y.sum())]
     assert table["ks"] == pytest.approx(abs(shares[0] - shares[1]))
+
+
+def test_the_table_of_scores_has_the_averages_of_classes(shell):
+    line = "analyze wine.csv --label grape --multiclass --table t.csv --table-of scores"
+    macro, _, micro, *_ = shell.json(line)["classes"]["averages"]["auc"]
+    table = pd.read_csv("t.csv")
+    assert list(table.columns[:5]) == ["score", "direction", "n_pos", "n_neg", "auc"]
+    assert (table.macro_auc[0], table.micro_auc[0]) == pytest.approx((macro, micro))
+    assert (table.tp + table.fn).tolist() == table.n_pos.tolist()

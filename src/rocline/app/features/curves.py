@@ -168,7 +168,8 @@ class CurveAreas(Feature):
     def table_of_scores(self) -> Table:
         """A row per score, with the cells that each feature adds."""
         rows = [{"score": name} for name in self.study.ranked]
-        for feature in self.study.features:
+        features, place = self.study.features, self.study.features.index(self)
+        for feature in features[place:] + features[:place]:  # a score's own numbers come first
             for row in rows:
                 row |= feature.score_row(row["score"])
         return Table.of_rows(rows)
