@@ -42,6 +42,15 @@ def power_cell(kind, runs, rng):
     return np.mean(found, axis=0)
 
 
+def spread_cell(cell, runs, rng):
+    """False alarms at an AUC of 0.5: of the default test, and of a screen's Mann-Whitney test."""
+    size, spread = cell
+    y = labels(*size)
+    scores = Normal(0.5, spread)(y[:, None], rng.normal(size=(len(y), runs)))
+    own = [rocline.roc(y, column).auc_test().p_value for column in scores.T]
+    return np.mean(np.array([own, rocline.markers(y, scores).p_value]) < 0.05, axis=1)
+
+
 def run(effort):
     cells = list(itertools.product(SIZES, NOISE.values()))
     found = np.reshape(each(screen_cell, cells, round(100 * effort)), (len(SIZES), -1, 2))
@@ -53,3 +62,10 @@ def run(effort):
     default, wilson = np.transpose(each(power_cell, list(SIGNALS.values()), round(1000 * effort)))
     rows = [["Mann-Whitney", *map(percent, default)], ["`wilson`", *map(percent, wilson)]]
     table(["Power at 100+100", *SIGNALS], rows)
+    sizes, spreads = [(5, 500), (10, 100), (20, 200), (30, 60), (100, 100)], [0.5, 1, 1.5, 2]
+    found = each(spread_cell, list(itertools.product(sizes, spreads)), round(2000 * effort))
+    rows = [
+        [named(size), *(f"{judged(a, a <= MOST_ERRORS)} ({percent(b)})" for a, b in shares)]
+        for size, shares in zip(sizes, np.reshape(found, (len(sizes), -1, 2)), strict=True)
+    ]
+    table(["Positives' spread", *map(str, spreads)], rows)

@@ -11,7 +11,7 @@ import rocline
 from simulations._runs import MOST_ERRORS, each, judged, percent, table
 from simulations._scores import Normal, Rated, Sparse, draw, named
 
-SIZES = [(5, 500), (10, 100), (20, 200), (20, 20), (40, 400)]
+SIZES = [(6, 6), (5, 500), (10, 100), (20, 200), (20, 20), (40, 400)]
 # Two kinds of score with one true AUC. More scores than two repeat them in turn.
 EQUAL = {
     "AUC 0.5": (Normal(0.5), Normal(0.5)),
@@ -56,12 +56,27 @@ def rejections(cell, runs, rng):
 
 def errors_table(title, test, runs, **options):
     cells = [(test, s, (300, 300), k, options) for s, k in itertools.product(SIZES, EQUAL.values())]
-    found = np.reshape(each(rejections, cells, runs), (len(SIZES), -1, 2))
+    rates_table([title, *EQUAL], SIZES, cells, runs)
+
+
+def rates_table(header, sizes, cells, runs):
+    found = np.reshape(each(rejections, cells, runs), (len(sizes), -1, 2))
     rows = [
         [named(size), *(f"{judged(a, a <= MOST_ERRORS)} ({percent(b)})" for a, b in shares)]
-        for size, shares in zip(SIZES, found, strict=True)
+        for size, shares in zip(sizes, found, strict=True)
     ]
-    table([title, *EQUAL], rows)
+    table(header, rows)
+
+
+def margins_table(runs):
+    """False claims of non-inferiority, when the first score is worse by just the margin."""
+    aucs = [(0.75, 0.8), (0.8, 0.9), (0.9, 0.95), (0.94, 0.99)]
+    sizes = [(20, 20), (50, 50), (100, 100), (20, 200)]
+    cells = [
+        (("paired", 2), s, s, (Normal(a), Normal(b)), {"alternative": "greater", "margin": b - a})
+        for s, (a, b) in itertools.product(sizes, aucs)
+    ]
+    rates_table(["Non-inferiority", *(f"{a} and {b}" for a, b in aucs)], sizes, cells, runs)
 
 
 def run(effort):
@@ -71,6 +86,7 @@ def run(effort):
     for side in ("less", "greater"):
         errors_table(f"Two scores, `{side}`", TESTS["Two scores"], runs, alternative=side)
     errors_table("Unpaired, `greater`", ("unpaired", 2), runs, alternative="greater")
+    margins_table(runs)
     size = (100, 100)
     cells = [(t, size, size, k, {}) for t, k in itertools.product(TESTS.values(), UNEQUAL.values())]
     found = np.reshape(each(rejections, cells, runs), (len(TESTS), -1, 2))

@@ -63,7 +63,7 @@ def test_a_difference_without_variance_has_no_p_value():
 
 def test_a_reversed_marker_is_not_flipped():
     a, b = [1, 3, 2, 6, 4, 8, 5, 9, 7, 12, 10, 11], [7, 2, 9, 4, 11, 8, 1, 6, 3, 10, 5, 12]
-    (pair,) = rocline.compare([0] * 6 + [1] * 6, {"a": a, "b": b}, method="delong").pairs
+    (pair,) = rocline.compare([0] * 6 + [1] * 6, {"a": a, "b": b}).pairs
     assert (pair.difference, pair.p_value) == pytest.approx((17 / 36, 0.005819816954009862))
 
 
@@ -140,3 +140,45 @@ def test_five_positives_raise_few_false_alarms():
         results = rocline.compare(labels, named(markers)), rocline.compare_unpaired(curves)
         found.append([result.p_value < 0.05 for result in results])
     assert np.mean(found, axis=0).max() <= 0.07
+
+
+def test_six_and_six_with_unrelated_scores_raise_few_false_alarms():
+    rng, labels = np.random.default_rng(8), np.arange(12) < 6
+    runs = [named(rng.normal(size=(2, 12))) for _ in range(1000)]
+    default, classical = (
+        np.mean([rocline.compare(labels, run, method=method).p_value < 0.05 for run in runs])
+        for method in (None, "delong")
+    )
+    assert default <= 0.07
+    assert default < classical
+
+
+@pytest.mark.parametrize("sizes", [(30, 30), (50, 50), (60, 90)])
+def test_ordinary_studies_get_the_classical_test(sizes):
+    for seed in range(10):
+        data = binormal(np.random.default_rng(seed), *sizes, np.c_[[1.8, 1.8]], 2)
+        default, classical = (
+            rocline.compare(data[0], named(data[1]), method=method) for method in (None, "delong")
+        )
+        assert default.pairs == classical.pairs
+
+
+def test_a_margin_near_1_raises_few_false_claims():
+    rng, shifts = np.random.default_rng(9), np.c_[stats.norm.ppf([0.94, 0.99]) * 2**0.5]
+    runs = (binormal(rng, 30, 30, shifts, 2) for _ in range(300))
+    results = [rocline.compare(y, named(s), alternative="greater", margin=0.05) for y, s in runs]
+    assert np.mean([result.p_value < 0.05 for result in results]) <= 0.07
+
+
+def test_agreeing_on_ten_cases_does_not_show_non_inferiority():
+    labels, calls = np.arange(10) < 5, np.array([1, 1, 1, 1, 0, 1, 0, 0, 0, 0])
+    asked = {"alternative": "greater", "margin": 0.02}
+    few, many = (
+        rocline.compare(labels, {"a": calls, "b": calls}, frequency=[copies] * 10, **asked)
+        for copies in (1, 500)
+    )
+    assert few.p_value > 0.3
+    assert many.p_value < 0.001
+    assert not few.notes
+    classical = rocline.compare(labels, {"a": calls, "b": calls}, method="delong", **asked)
+    assert classical.p_value is None

@@ -97,3 +97,18 @@ def test_weights_clusters_and_other_nulls_get_the_intervals_test():
         rocline.roc(y, scores).auc_test(method="wilson"),
     ):
         assert test.method.startswith("Wilson")
+
+
+def test_unlike_spreads_raise_few_false_alarms():
+    y = labels(20, 200)
+    scores = np.random.default_rng(4).normal(size=(600, 220)) * np.where(y, 2, 1)
+    tests = [rocline.roc(y, row).auc_test() for row in scores]
+    unguarded = stats.mannwhitneyu(scores[:, y], scores[:, ~y], axis=1).pvalue
+    assert np.mean([test.p_value < 0.05 for test in tests]) <= 0.07 < np.mean(unguarded < 0.05)
+    assert any("spreads differ" in test.sentence for test in tests)
+
+
+def test_one_weight_for_each_class_changes_no_p_value():
+    y, scores = labels(5, 30), np.random.default_rng(5).integers(0, 9, (35, 4))
+    weighted = rocline.markers(y, scores, sample_weight=np.where(y, 2, 7))
+    assert weighted.p_value.tolist() == rocline.markers(y, scores).p_value.tolist()

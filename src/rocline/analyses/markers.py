@@ -104,6 +104,8 @@ def markers(
         {"y_true": y_true, "y_scores": Column(np.zeros(size, np.bool_))}, options, choice
     )
     positive = both_classes(rows)[0]
+    if rows.weight is not None and not any(np.ptp(rows.weight[c]) for c in (positive, ~positive)):
+        rows = rows._replace(weight=None)  # one weight for a whole class changes no rank
     names = np.arange(count) if matrix.names is None else np.fromiter(matrix.names, object, count)
 
     formula = to_formula(method, weighted := rows.weight is not None)

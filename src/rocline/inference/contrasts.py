@@ -141,11 +141,10 @@ def contrast(
     se, level, side, null = math.sqrt(variance), *hypothesis[:2], hypothesis.null
     pair = Pair(*names, difference, se, level, alternative=side, null=null, method=method)
     both = f"{names[0]!r} and {names[1]!r}"
-    if same_ranking:
+    if same_ranking and not null:
         note = f"{both} rank the cases identically, so they cannot differ."
-        pair = dataclasses.replace(pair, difference=0.0, low=0.0, high=0.0, notes=(note,))
         return dataclasses.replace(
-            pair, z=None if null else 0.0, p_value=SMALLEST_P if null else 1.0
+            pair, difference=0.0, low=0.0, high=0.0, z=0.0, p_value=1.0, notes=(note,)
         )
     if not se:
         cause = f"The variance of the difference between {both} is zero, so"

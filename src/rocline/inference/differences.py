@@ -27,7 +27,10 @@ Matrix = NDArray[np.float64]
 # Where the classical test holds its level. All were chosen by simulation.
 _LEAST_FREEDOM, _LEAST_FREEDOM_OF_OTHERS = 36, 100
 _LEAST_ERRORS = 8  # degrees of freedom times the area's distance from 0 or 1
-_BALANCED = 1.25  # classes this near in size need no such errors
+_NEARLY_BALANCED = 1.5  # paired classes this near in size need half as many errors
+_BALANCED = 1.25  # and these need only one of the next two
+_LEAST_ERRORS_OF_EITHER = 1.25
+_LEAST_CORRELATION, _LEAST_CASES = 0.3, 5  # whatever the degrees of freedom
 _MOST_UNSEEN = 0.1  # of the variance
 _MOST_Z = 38.0
 _HALVINGS = 14
@@ -110,13 +113,15 @@ def differences(
     notes: tuple[str, ...] = ()
     if not hypothesis.classical:
         guard, guarded = _Guard(each, joint), _guarded_method(joint, classical)
-        doubtful = np.flatnonzero(guard.needed(*np.transpose(places)))
+        doubtful = np.flatnonzero(guard.needed(hypothesis, *np.transpose(places)))
         if len(doubtful):
             first, second = np.transpose(places)[:, doubtful]
             found = guard.pairs(first, second, hypothesis, scale)
             for place, (low, high, z, p) in zip(doubtful, found.T.tolist(), strict=True):
                 changes = {"low": low, "high": high, "z": z, "p_value": p, "df": None}
-                pairs[place] = dataclasses.replace(pairs[place], method=guarded, **changes)
+                pairs[place] = dataclasses.replace(
+                    pairs[place], method=guarded, notes=(), **changes
+                )
             method = guarded
         if len(each) > 2 and test.statistic and guard.needed_by_all(test.df):
             test, notes = guard.test_of_all(test)
@@ -138,20 +143,30 @@ class _Guard:
         self._plain = np.array([area.plain for area in areas])
         self._all_pairs = np.transpose(list(itertools.combinations(range(len(areas)), 2)))
 
-    def needed(self, first: Any, second: Any) -> Any:
+    def needed(self, hypothesis: Hypothesis, first: Any, second: Any) -> Any:
         """Which pairs the classical test cannot be trusted with."""
         both, variance = np.array([first, second]), self._joint.difference_variances[first, second]
         freedom, value, units = self._freedom[both], self._shares[0][both], self._units[both]
         plain = self._plain[both].all(axis=0)
         many = freedom.min(axis=0) >= np.where(plain, _LEAST_FREEDOM, _LEAST_FREEDOM_OF_OTHERS)
-        errors = (freedom * np.minimum(value, 1 - value)).min(axis=0) >= _LEAST_ERRORS
-        balanced = plain & (units.max(axis=(0, 2)) <= _BALANCED * units.min(axis=(0, 2)))
+        errors, fewest = freedom * np.minimum(value, 1 - value), units.min(axis=(0, 2))
+        holds = many & (errors.min(axis=0) >= _LEAST_ERRORS)
         seen = self._unseen[both].max(axis=0) <= _MOST_UNSEEN * variance
-        return (variance > 0) & ~(many & (errors | balanced) & seen)
+        if hypothesis.margin:
+            return ~(holds & seen)
+        # Equal areas of balanced classes are skewed alike, which cancels in their difference.
+        ratio = np.where(plain, units.max(axis=(0, 2)) / fewest, np.inf)
+        if self._joint.paired:
+            holds |= many & (ratio <= _NEARLY_BALANCED) & (2 * errors.min(axis=0) >= _LEAST_ERRORS)
+        alike = (self._correlation(first, second) >= _LEAST_CORRELATION) & (fewest >= _LEAST_CASES)
+        enough = many & (errors.max(axis=0) >= _LEAST_ERRORS_OF_EITHER)
+        holds |= (ratio <= _BALANCED) & (alike | enough)
+        return (variance > 0) & ~(holds & seen)
 
     def needed_by_all(self, df: int) -> bool:
         crowded = self._freedom.min() < 20 + 11 * df**1.5
-        return bool((crowded and self._joint.paired) or self.needed(*self._all_pairs).any())
+        doubtful = self.needed(Hypothesis(), *self._all_pairs).any()
+        return bool((crowded and self._joint.paired) or doubtful)
 
     def pairs(self, first: Any, second: Any, hypothesis: Hypothesis, scale: float) -> Matrix:
         """Rows of lower limits, upper limits, normal deviates and p-values."""
@@ -217,14 +232,17 @@ class _Guard:
         unseen = np.maximum(self._unseen[first], self._unseen[second])
         return np.sqrt(self._joint.difference_variances[first, second] + unseen)
 
-    def _hybrid(self, first: Any, second: Any) -> Callable[[Any], Any]:
+    def _correlation(self, first: Any, second: Any) -> Any:
         covariance = self._joint.covariance
         product = np.sqrt(covariance[first, first] * covariance[second, second])
         # A variance that is only rounding would give any correlation at all.
         varies = (
             np.minimum(covariance[first, first], covariance[second, second]) > ROUNDING_VARIANCE
         )
-        correlation = covariance[first, second] / np.where(varies, product, np.inf)
+        return covariance[first, second] / np.where(varies, product, np.inf)
+
+    def _hybrid(self, first: Any, second: Any) -> Callable[[Any], Any]:
+        correlation = self._correlation(first, second)
         one, other = Share(*self._shares[:, first]), Share(*self._shares[:, second])
         return lambda z: difference_limit(one, other, z, correlation)
 

@@ -118,14 +118,19 @@ def tied_p(
         return None
     chances = np.zeros((most + 1, width))  # by the number of cases, and the sum of their steps
     chances[0, 0] = 1.0
-    for size, step, limit in zip(*(a.tolist() for a in (other_sizes, steps, taken)), strict=True):
-        ways = _binomial(size, np.arange(limit + 1), few / total)
-        before, chances = chances, chances * ways[0]
+    # The smallest steps come first, so that only a corner of the table is in use until the end.
+    n_taken = reach = 0
+    for size, step, limit in np.column_stack([other_sizes, steps, taken])[::-1].tolist():
+        ways = _binomial(size, 0, limit, few / total)
+        before = chances[: n_taken + 1, : reach + 1].copy()
+        chances[: n_taken + 1, : reach + 1] *= ways[0]
         for count in range(1, limit + 1):
-            shift = count * step
-            chances[count:, shift:] += ways[count] * before[: most + 1 - count, : width - shift]
+            into = chances[count : count + n_taken + 1, count * step : count * step + reach + 1]
+            into += ways[count] * before[: len(into), : into.shape[1]]
+        n_taken = min(n_taken + limit, most)
+        reach = min(reach + limit * step, most * step)
     counts = np.arange(most + 1)
-    chances *= _binomial(int(sizes[mode]), few - counts, few / total)[:, None]
+    chances *= _binomial(int(sizes[mode]), few - most, few, few / total)[::-1, None]
     sums = (counts * other_ranks[-1] + (few - counts) * ranks[mode])[:, None] + unit * np.arange(
         width
     )
@@ -169,13 +174,14 @@ def _untied_tail(few: int, many: int, length: int) -> Floats:
     return np.r_[0, chances[:length].cumsum()]  # type: ignore[no-any-return]
 
 
-def _binomial(size: int, counts: NDArray[Any], chance: float) -> Floats:
-    """Binomial chances, up to a common factor."""
+@functools.lru_cache(maxsize=256)
+def _binomial(size: int, first: int, last: int, chance: float) -> Floats:
+    """The binomial chances of `first` to `last` successes, up to a common factor."""
     odds = math.log(chance / (1 - chance))
     logs = np.array(
         [
             k * odds - math.lgamma(k + 1) - math.lgamma(size - k + 1) if k <= size else -math.inf
-            for k in counts.tolist()
+            for k in range(first, last + 1)
         ]
     )
     return np.exp(logs - logs.max())  # type: ignore[no-any-return]

@@ -154,7 +154,7 @@ class Difference(StudyModel):
             )
             for place, value in enumerate((auc, self.versus))
         }
-        return differences(areas, joint, Hypothesis(level)).pairs[0]
+        return differences(areas, joint, Hypothesis(level, margin=abs(self.null))).pairs[0]
 
     def _joint(self, first: float, second: float, shared: float, paired: bool = True) -> Joint:
         apart = max(first + second - 2 * shared, ROUNDING_VARIANCE) * (1 - np.eye(2))

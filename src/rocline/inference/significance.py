@@ -17,6 +17,9 @@ from rocline.methods import Method
 from rocline.phrasing import cell, p_text
 from rocline.results import OneLine
 
+_MOST_VARIANCE = 1.15  # times that under permutation, at which a 5% test errs 6.8%
+_TELLING_P, _LEAST_CASES = 0.1, 5
+
 
 @dataclass(frozen=True, repr=False)
 class AucTest(OneLine):
@@ -43,7 +46,7 @@ def auc_test(measured: Measured, null: float, alternative: str, method: Formula 
     null, side = to_rate(null, "null", ends=False), to_alternative(alternative)
     design = measured.design
     if method is None and null == 0.5 and design.simple and design.counts.scores is not None:
-        return _rank_test(measured, side)
+        return _chance_test(measured, side)
     auc, se = measured.value, math.sqrt(measured.variance)
     name = measured.method(to_formula(method))
     notes: tuple[str, ...] = ()
@@ -62,12 +65,37 @@ def auc_test(measured: Measured, null: float, alternative: str, method: Formula 
     return _by_z(auc, null, side, z, name, notes)
 
 
-def _rank_test(measured: Measured, side: Alternative) -> AucTest:
+def _chance_test(measured: Measured, side: Alternative) -> AucTest:
+    """Mann and Whitney's test, unless the classes' spreads differ so that it would mislead."""
+    (n_pos, n_neg), counts = measured.design.n_cases, measured.design.counts
+    size = n_pos + n_neg
+    variance = max(1 - measured.tied, 1 / size) * size / (size - 1) * size / (12 * n_pos * n_neg)
+    test = _rank_test(measured, side, variance)
+    assert test.p_value is not None
+    if test.p_value >= _TELLING_P or min(n_pos, n_neg) < _LEAST_CASES:
+        return test
+    # Where most cases share the first or last score, a mere shift raises the variance too.
+    called = (counts.tp[[1, -2]] / counts.total_pos) * n_pos
+    called += (counts.fp[[1, -2]] / counts.total_neg) * n_neg
+    if not called[0] < size / 2 < called[1] or measured.variance <= _MOST_VARIANCE * variance:
+        return test
+    own = measured.method("wilson")
+    wording = (
+        f"{own.wording}, since that variance was over {_MOST_VARIANCE} times what the "
+        "Mann-Whitney test assumes, and this p-value was the larger"
+    )
+    method = Method(
+        f"{own}, as the classes' spreads differ", wording, *own.references, published=False
+    )
+    inverted = _by_z(test.auc, 0.5, side, float(measured.share.z_against(0.5)), method)
+    return max(test, inverted, key=lambda each: each.p_value or 0.0)
+
+
+def _rank_test(measured: Measured, side: Alternative, variance: float) -> AucTest:
     (n_pos, n_neg), counts = measured.design.n_cases, measured.design.counts
     auc, tied, size = measured.value, measured.tied, n_pos + n_neg
     if len(counts.tp) == 2:  # a constant score gives this result under every permutation
         return AucTest(auc, 0.5, side, 0.0, 1.0, mann_whitney.EXACT)
-    variance = max(1 - tied, 1 / size) * size / (size - 1) * size / (12 * n_pos * n_neg)
     z = float(mann_whitney.deviate(auc, variance, n_pos * n_neg, side))
     if not mann_whitney.is_rough(float(n_pos), float(n_neg), tied):
         return _by_z(auc, 0.5, side, z, mann_whitney.NORMAL)

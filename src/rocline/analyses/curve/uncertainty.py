@@ -104,7 +104,8 @@ class Uncertainty:
         """Test the AUC against a stated value.
 
         Against 0.5, the default is the Mann-Whitney test that both classes have one distribution,
-        which is exact in small samples. Otherwise, and with weights or clusters, a two-sided test
+        which is exact in small samples. It gives way to "wilson" where the classes' spreads differ
+        enough to mislead it. Otherwise, and with weights or clusters, a two-sided test
         rejects just the values that `auc_interval` of the same `method` excludes.
 
         Args:

@@ -144,7 +144,7 @@ def equal_aucs_test(
 
 def _clustering(clusters: GroupClusters) -> _Clustering:
     # A cluster that holds both classes counts once.
-    most_df = np.bincount(clusters.group) - 1.0
+    most_df = np.bincount(clusters.group).astype(np.float64) - 1
     own = _Clustering(clusters.variance, clusters.units, most_df)
     if not clusters.n_shared:
         return own
