@@ -94,7 +94,13 @@ class Data:
         needed = (name for each, name in request.columns() if each.name not in _OWN_ROWS)
         names = (*needed, *(request.scores if request.complete_cases else scores))
         gaps = [gap for name in names if (gap := self.columns[name].missing()) is not None]
-        return self.n_gone + (int(np.count_nonzero(np.any(gaps, axis=0))) if gaps else 0)
+        if not gaps:
+            return self.n_gone
+        incomplete = np.any(gaps, axis=0)
+        # A row that counts for nothing may lack its values, as in the library's notes.
+        for name in filter(None, (request.weight, request.frequency)):
+            incomplete &= (self.columns[name].values != 0) | ~checks.present(self.columns[name])
+        return self.n_gone + int(np.count_nonzero(incomplete))
 
     def curve(self, score: str) -> Roc:
         """The curve of one score on all of its own rows."""
@@ -118,11 +124,12 @@ def read_data(source: Source, request: Request, progress: ShareReport | None = N
         return _from_points(source, request)
     ratings, named = rated_scores(source, request), list(request.columns())
     text = ratings + _with_text(source, request.covariates)
-    banded = bands_before_reading(source, request)
-    named = [(each, name) for each, name in named if each.name != "by" or name not in banded]
+    # Ordered categories keep their order only if they are read as numbers are.
+    ranked = [*bands_before_reading(source, request), *filter(source.is_ordered, request.by)]
+    named = [(each, name) for each, name in named if each.name != "by" or name not in ranked]
     labels = [name for each, name in named if each.holds == "labels"] + text
     numbers = [name for each, name in named if each.holds != "labels" and name not in text]
-    numbers += [name for name in banded if name not in (*numbers, *labels)]
+    numbers += [name for name in ranked if name not in (*numbers, *labels)]
     cells = source.read(numbers=numbers, labels=labels, progress=progress)
     orders = {
         name: checks.match_order(

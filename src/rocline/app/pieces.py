@@ -38,6 +38,8 @@ from rocline.streaming.scanner import Scanner
 from rocline.streaming.scanning import to_job
 from rocline.streaming.score_scans import Paired
 
+_OF_RISKS = ("calibration", "calibration_groups", "decision_curve", "risk_thresholds")
+
 
 class Pieces:
     """What `Data` is for rows in memory. Its rows stay on disk for as long as it lives."""
@@ -89,6 +91,15 @@ class Pieces:
     def paired(self) -> Paired:
         """The scores on the rows that have them all."""
         return self._scanner.paired(self.curves)
+
+    def also_judge_risks(self, request: Request) -> None:
+        """Provide for the calibration and decision curves of another table's request."""
+        wanted = {name: getattr(request, name) for name in _OF_RISKS}
+        own = dataclasses.replace(self._request, **wanted)
+        if own != self._request:
+            self._request, self._questions = own, {n: _questions(own, n) for n in own.scores}
+            for cached in ("curves", "paired"):
+                vars(self).pop(cached, None)
 
     def compare(self, **options: Any) -> Comparison:
         """It takes the options of `rocline.compare` that say what to test."""

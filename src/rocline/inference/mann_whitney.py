@@ -17,6 +17,7 @@ from rocline.inference import literature
 from rocline.inference.p_values import Alternative, sided_p
 from rocline.inference.saddlepoint import upper_tails
 from rocline.methods import Method
+from rocline.ranking.counts import Counts
 
 Floats = NDArray[np.float64]
 
@@ -66,21 +67,33 @@ def is_rough(n_pos: Any, n_neg: Any, tied: Any) -> Any:
     return (fewest < _LEAST_CASES) | (fewest * others < _LEAST_OTHERS) | skewed
 
 
+def has_ties(tied: float, size: int) -> bool:
+    """Whether two of so many cases share a score. `tied` sums the cubes of the scores' shares."""
+    return tied * size * size > 1 + 3 / size
+
+
+def marks(counts: Counts, size: int) -> Floats | None:
+    """The running totals of cases around which a long curve is read. A short one is read whole."""
+    n_steps = len(counts.tp) - 1 if counts.spans is None else counts.spans.sum()
+    return np.linspace(0, size, _MOST_STEPS // 2)[1:] if n_steps >= _MOST_STEPS else None
+
+
 def rough_p(
-    auc: float, n_pos: int, n_neg: int, totals: NDArray[Any] | None, alternative: Alternative
+    auc: float, counts: Counts, n_cases: tuple[int, int], tied: float, alternative: Alternative
 ) -> tuple[float, Method]:
-    """One curve's p-value. `totals` run over both classes from 0; None means no ties."""
-    size = n_pos + n_neg
-    if totals is None:
+    """One curve's p-value. A thinned curve must have kept the points that `marks` tells."""
+    (n_pos, n_neg), size = n_cases, sum(n_cases)
+    totals = np.rint(counts.tpr * n_pos + counts.fpr * n_neg)
+    if not has_ties(tied, size):
         exact = untied_p(np.array([auc]), n_pos, n_neg, alternative)
         if exact is not None:
             return exact.item(), EXACT
         totals = np.linspace(0, size, min(size, _MOST_STEPS) + 1)
-    elif len(totals) > _MOST_STEPS:
-        marks = totals.searchsorted(np.linspace(0, size, _MOST_STEPS // 2)[1:])
-        totals = totals[np.unique(np.r_[0, marks - 1, marks])]
-    elif (tied := tied_p(auc, n_pos, n_neg, np.diff(totals), alternative)) is not None:
-        return tied, EXACT
+    elif (cases := marks(counts, size)) is not None:
+        after = totals.searchsorted(cases)
+        totals = totals[np.unique(np.r_[0, after - 1, after])]
+    elif (p_value := tied_p(auc, n_pos, n_neg, np.diff(totals), alternative)) is not None:
+        return p_value, EXACT
     aucs, pos, neg = np.array([[auc], [n_pos], [n_neg]], np.float64)
     sizes, starts = np.diff(totals).astype(np.float64), np.zeros(1, np.intp)
     return saddlepoint_p(aucs, pos, neg, sizes, starts, alternative).item(), SADDLEPOINT

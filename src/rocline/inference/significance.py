@@ -5,8 +5,6 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from rocline.inference import mann_whitney
 from rocline.inference.bounds import newcombe_size
 from rocline.inference.formulas import Formula, to_formula
@@ -99,9 +97,7 @@ def _rank_test(measured: Measured, side: Alternative, variance: float) -> AucTes
     z = float(mann_whitney.deviate(auc, variance, n_pos * n_neg, side))
     if not mann_whitney.is_rough(float(n_pos), float(n_neg), tied):
         return _by_z(auc, 0.5, side, z, mann_whitney.NORMAL)
-    has_ties = tied * size * size > 1 + 3 / size
-    totals = np.rint(counts.tpr * n_pos + counts.fpr * n_neg) if has_ties else None
-    p_value, method = mann_whitney.rough_p(auc, n_pos, n_neg, totals, side)
+    p_value, method = mann_whitney.rough_p(auc, counts, measured.design.n_cases, tied, side)
     return AucTest(auc, 0.5, side, z, p_value, method, p_notes(p_value))
 
 

@@ -56,8 +56,8 @@ def require_risks(lowest: float, highest: float, name: str = "The score") -> Non
         percentages = "If these are percentages, divide them by 100. "
         raise InputError(
             f"{name} runs from {lowest:.10g} to {highest:.10g}, but predicted risks lie from 0 to "
-            f"1. {percentages * (lowest >= 0 and highest <= 100)}A marker or a points score needs "
-            "a model that turns it into a risk first."
+            f"1. {percentages * bool(lowest >= 0 and highest <= 100)}A marker or a points score "
+            "needs a model that turns it into a risk first."
         )
 
 

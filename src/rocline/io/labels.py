@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ from rocline.io.spelling import (
 )
 from rocline.phrasing import listed
 
-_MISSING, _FAULTY = -1, -2
+_MISSING, _FAULTY, _NEW = -1, -2, -3
 TRUTHS: dict[object, int] = {"true": 1, "false": 0}
 
 
@@ -71,14 +72,12 @@ class LabelCoder:
             return self._of_integers(cells)
         places, spellings = as_coded(cells)
         known = self._code_of_spelling
-        used = [True] * len(spellings)
-        if isinstance(cells, Column | Coded) and not known.keys() >= set(spellings):
-            used = np.bincount(places, minlength=len(spellings)).tolist()  # categories may be idle
-        table = [
-            known[text] if text in known else self._add(text) if is_used else _MISSING
-            for text, is_used in zip(spellings, used, strict=True)
-        ]
-        codes = np.array(table, np.int8 if len(self._levels) < 128 else np.int32).take(places)
+        table = np.fromiter(map(known.get, spellings, itertools.repeat(_NEW)), np.int32)
+        if len(new := np.flatnonzero(table == _NEW)):
+            table[new] = _MISSING
+            new = new[np.bincount(places, minlength=len(table))[new] > 0]  # categories may be idle
+            table[new] = [self._code(spellings[place]) for place in new.tolist()]
+        codes = table.astype(np.int8 if len(self._levels) < 128 else np.int32).take(places)
         if _FAULTY in table and (faulty := codes == _FAULTY).any():
             first = int(faulty.argmax())
             cell = self._numbering.cell(rows[first], self.name)
@@ -101,8 +100,7 @@ class LabelCoder:
         places, numbers = distinct(Column(cells.values.astype(np.int64, copy=False)))
         used = numbers if absent is None else numbers[np.bincount(places, ~absent) > 0]
         if len(new := used[~np.isin(used, self._integers[0], assume_unique=True)]):
-            known = self._code_of_spelling
-            added = [known[t] if t in known else self._add(t) for t in map(str, new.tolist())]
+            added = list(map(self._code_of_integer, new.tolist()))
             both = np.hstack([self._integers, np.array([new, added])])
             self._integers = both[:, both[0].argsort(kind="stable")]
         table = np.r_[self._integers[1], _MISSING][self._integers[0].searchsorted(numbers)]
@@ -112,7 +110,15 @@ class LabelCoder:
             codes = np.maximum(codes, 0)
         return Column(codes, absent, self._levels)
 
-    def _add(self, text: str) -> int:
+    def _code_of_integer(self, number: int) -> int:
+        if number in self._code_of_key or number in self._rules.missing_keys:
+            return self._code(str(number))
+        self._levels.append(number)
+        return self._code_of_key.setdefault(number, len(self._levels) - 1)
+
+    def _code(self, text: str) -> int:
+        if text in self._code_of_spelling:
+            return self._code_of_spelling[text]
         key = label_key(text)
         if is_missing_label(text) or not self._rules.missing_keys.isdisjoint(keys_of(text)):
             code = _MISSING

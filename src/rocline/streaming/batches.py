@@ -7,11 +7,13 @@ from collections.abc import Generator, Iterable
 from functools import partial
 from typing import Any
 
+from rocline.errors import InputError
 from rocline.inputs.column import Column
 from rocline.io.labels import match_label
 from rocline.io.layout.checks import match_order, require_amounts, require_two_labels
 from rocline.io.source import Cells, Source
 from rocline.io.spelling import text_of
+from rocline.phrasing import counted
 from rocline.streaming.job import Batch, Job
 
 
@@ -24,12 +26,16 @@ def read_batches(source: Source, job: Job) -> Generator[Batch, None, None]:
         for name, order in job.orders.items()
         if any(isinstance(rating, str) for rating in order) or source.is_ordered(name)
     ]
-    labels = list(dict.fromkeys([names.label, *rated, *names.by]))
+    # Ordered categories keep their order only if they are read as numbers are.
+    unordered = (name for name in names.by if not source.is_ordered(name))
+    labels = list(dict.fromkeys([names.label, *rated, *unordered]))
     others = (names.label, *names.by, names.sample_weight, names.frequency, *job.orders)
     shares = [0.0]
     notes: tuple[str, ...] = ()
+    amounts = filter(None, (*names.scores, names.sample_weight, names.frequency))
+    numbers = [name for name in amounts if name not in (names.label, *rated)]
     batches = source.batches(
-        numbers=[name for name in names.distinct if name not in (names.label, *rated, *names.by)],
+        numbers=numbers + [name for name in names.by if name not in labels],
         labels=labels,
         progress=shares.append,
         stored=[name for name in names.scores if name not in others],
@@ -38,7 +44,11 @@ def read_batches(source: Source, job: Job) -> Generator[Batch, None, None]:
     with contextlib.closing(batches):
         for cells in batches:
             if not (choice.regroups or choice.ignored or job.multiclass):
-                require_two_labels(cells, names.label)
+                try:
+                    require_two_labels(cells, names.label)
+                except InputError as error:  # whose counts are those of this batch
+                    rows = f"Among the {counted(cells.n_rows, 'row')} that were read last"
+                    raise error.within(rows) from None
             for name, whole in ((names.sample_weight, False), (names.frequency, True)):
                 if name is not None:
                     require_amounts(cells, name, whole=whole)

@@ -69,7 +69,9 @@ class Chunker:
         columns += [to_column(given[name], _title(name)) for name in names.by]
         kept = None if rows.kept is None else np.flatnonzero(rows.kept)
         columns = [column._replace(absent=column.missing()) for column in columns]
-        counted_rows = rows.kept if rows.other_labels else slice(None)
+        counted_rows: Any = slice(None)
+        if rows.other_labels and names.by:
+            counted_rows = ~job.choice.regroup(to_column(given[names.label], ""))[1]
         group_gaps = {
             name: int(np.count_nonzero(column.absent[counted_rows]))
             for name, column in zip(names.by, columns[len(stored) :], strict=True)
@@ -124,6 +126,7 @@ class Chunker:
             group_gaps=Counter(group_gaps),
             first_missing=_in_words(firsts, batch, first_row),
             unit=chunk.unit if chunk.size else 0.0,
+            group_orders={n: c.levels for n, c in zip(names.by, by, strict=True) if c.ordered},
         )
         self.receipt = self.receipt.plus(receipt, job)
         return (chunk._replace(scores=scores), by) if chunk.size else None

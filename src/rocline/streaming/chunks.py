@@ -73,6 +73,7 @@ class Receipt:
     group_gaps: Counter[str] = field(default_factory=Counter)  # missing values, by grouping column
     first_missing: str | None = None  # where, in words
     unit: float = 0.0  # the largest that weights count in
+    group_orders: Mapping[str, Any] = field(default_factory=dict)  # of ordered categories
 
     def plus(self, other: Receipt, job: Job) -> Receipt:
         """The receipt of both sets of rows, if they can be pooled."""
@@ -102,6 +103,7 @@ class Receipt:
             self.group_gaps + other.group_gaps,
             self.first_missing or other.first_missing,
             max(self.unit, other.unit),
+            self.group_orders or other.group_orders,
         )
 
     def require_complete(self, job: Job) -> None:

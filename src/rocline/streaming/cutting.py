@@ -137,11 +137,19 @@ def plan_ranges(
 def summarise_curves(
     store: Store, plan: Plan, questions: Sequence[Questions]
 ) -> dict[CurveKey, CurveSummary]:
-    """One shuffle, which gives every curve of a plan. Each contest has its own `questions`."""
-    curves = {
-        key: curve._replace(whole=curve.whole._replace(questions=questions[key[1]]))
-        for key, curve in plan.curves.items()
-    }
+    """Every curve of a plan, mostly by one shuffle. Each contest has its own `questions`."""
+    wholes = {k: own.whole._replace(questions=questions[k[1]]) for k, own in plan.curves.items()}
+    found = _summaries(store, plan, wholes)
+    finer = {key: whole for key, own in found.items() if (whole := own.finer())}
+    return found | _summaries(store, plan, finer)
+
+
+def _summaries(
+    store: Store, plan: Plan, wholes: Mapping[CurveKey, Whole]
+) -> dict[CurveKey, CurveSummary]:
+    curves = {key: plan.curves[key]._replace(whole=whole) for key, whole in wholes.items()}
+    if not curves:
+        return {}
     plan = plan._replace(curves=curves)
     split, rank = functools.partial(_cut_runs, plan), functools.partial(_rank, curves)
     ranked = itertools.groupby(store.shuffle(split, rank, n_keys=plan.n_ranges), lambda kv: kv[0])

@@ -150,7 +150,8 @@ def take_census(
         raise InputError(f"No row has a value of {listed(by)} as well as a label and a score.")
     values = zip(*keys, strict=True) if len(by) > 1 else [keys]
     columns = {
-        name: _key_column(list(own)).take(used) for name, own in zip(by, values, strict=True)
+        name: _key_column(list(own), receipt.group_orders.get(name)).take(used)
+        for name, own in zip(by, values, strict=True)
     }
     groups, group_of = to_groups(regroup(columns)), np.full(len(keys), -1)
     group_of[used] = groups.codes
@@ -211,12 +212,13 @@ def _narrow(numbers: NDArray[np.intp]) -> NDArray[Any]:
     return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
 
 
-def _key_column(values: list[Any]) -> Column:
+def _key_column(values: list[Any], order: Sequence[Any] | None) -> Column:
     """Values as a column of codes, as a file's labels are read."""
-    if any(isinstance(value, str) for value in values):
+    if not order and any(issubclass(kind, str) for kind in set(map(type, values))):
         values = list(map(str, values))  # of one type, so that they can be sorted
-    place_of = {value: place for place, value in enumerate(dict.fromkeys(values))}
-    return Column(np.fromiter(map(place_of.__getitem__, values), np.intp), None, list(place_of))
+    place_of = dict(zip(order or dict.fromkeys(values), itertools.count(), strict=False))
+    codes = np.fromiter(map(place_of.__getitem__, values), np.intp)
+    return Column(codes, None, list(place_of), bool(order))
 
 
 def _sums(numbering: GroupCodes, contest: Contest, reached: Any, chunk: Chunk) -> Floats:

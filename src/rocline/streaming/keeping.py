@@ -43,6 +43,8 @@ class Questions(NamedTuple):
     calibration_groups: int | None = None
     risk_thresholds: tuple[float, ...] = ()  # of a decision curve
     shape: bool = True  # whether enough points are kept to draw the curve
+    every_point: bool = False
+    case_marks: NDArray[np.float64] | None = None  # running totals of cases, to keep points around
 
 
 def to_questions(
@@ -109,8 +111,11 @@ def points_needed(own: Counts, curve: Counts, whole: Whole) -> Iterator[NDArray[
     for threshold in asked.thresholds:
         with contextlib.suppress(InputError):  # no score: asking for its point will say so
             yield _around(own.point_at(as_integer(threshold, whole.scale.arrow_type)) + 1)
-    if whole.scale.ratings:
+    if whole.scale.ratings or asked.every_point:
         yield np.arange(len(curve.tp))
+    if asked.case_marks is not None:
+        after = (curve.tp + curve.fp).searchsorted(asked.case_marks)
+        yield np.r_[after - 1, after]
     if not asked.shape:
         return
     yield visible_points(curve.tp, curve.fp)

@@ -18,6 +18,8 @@ from rocline.streaming.chunks import Chunk, Receipt
 from rocline.streaming.cutting import class_run
 from rocline.streaming.job import Batch, Job, Progress, Report
 from rocline.streaming.keeping import Questions, Whole
+from rocline.streaming.ledger import Ledger
+from rocline.streaming.ranges import CurveSummary, combine, summarise
 from rocline.streaming.runs import Run, table
 from rocline.streaming.scratch import Folder, ScratchFile, map_ahead
 from rocline.streaming.spill import ScoreRange, Spill
@@ -53,18 +55,31 @@ class SortedScores:
                         self._spills[name].write(label, run)
         return chunker.receipt
 
-    def whole(
-        self, name: str, classes: Classes, cases: tuple[int, int], scale: Scale, asked: Questions
-    ) -> Whole:
-        """The totals of one score's curve."""
+    def summary(
+        self, name: str, ledger: Ledger, asked: Questions, report: Report
+    ) -> CurveSummary:
+        """One score's curve, on all of its own rows."""
         job, runs = self._job, self._spills[name].runs
+        classes = ledger.classes(job.choice)
+        cases = ledger.cases[classes.positive], ledger.cases[classes.negative]
         unit, totals = max(run.unit for run in runs), list[Any](cases)
         if job.names.sample_weight is not None:
             totals = [
                 math.fsum(run.total * (run.unit / unit) for run in runs if run.label == label)
                 for label in classes
             ]
-        return Whole(totals[0], totals[1], *cases, unit, job.directions[name], scale, asked)
+
+        def ranked(whole: Whole) -> CurveSummary:
+            summaries, done = [], 0
+            for own, before in self.tables(name, classes, whole, job.budget.range_rows):
+                summaries.append(summarise(own, before, whole))
+                done += (own.n_pos or 0) + (own.n_neg or 0)
+                report(Progress("ranking", done, done / sum(cases)))
+            return combine(summaries, whole)
+
+        kind = unit, job.directions[name], ledger.scale or Scale()
+        found = ranked(Whole(totals[0], totals[1], *cases, *kind, asked))
+        return ranked(finer) if (finer := found.finer()) else found
 
     def tables(
         self, name: str, classes: Classes, whole: Whole, rows_each: int

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from rocline.analyses.curve.point import MOST_TIES_LISTED
 from rocline.errors import InputError
+from rocline.inference import mann_whitney
 from rocline.inference.variance import PlacementSums, placement_sums
 from rocline.measures.areas import auc, table_pairs
 from rocline.measures.criteria import Criterion
@@ -50,6 +52,26 @@ class CurveSummary(NamedTuple):
     placements: PlacementSums
     sums: Sequence[RangeSums]  # of each range, strictest first
     crowded: dict[Criterion, dict[int, int]]  # as in a range's summary, by point of `counts`
+
+    @property
+    def tied(self) -> float:
+        """The sum of the cubes of each distinct score's share of the cases."""
+        return math.fsum(each.tied_cubes for each in self.sums)
+
+    def finer(self) -> Whole | None:
+        """What to rank again for, if few cases or sparse scores need more points for a p-value."""
+        whole, size = self.whole, self.whole.n_pos + self.whole.n_neg
+        if (
+            whole.questions.shape
+            and self.counts.exact
+            and self.counts.thinned
+            and mann_whitney.has_ties(self.tied, size)
+            and mann_whitney.is_rough(float(whole.n_pos), float(whole.n_neg), self.tied)
+        ):
+            marks = mann_whitney.marks(self.counts, size)
+            asked = whole.questions._replace(every_point=marks is None, case_marks=marks)
+            return whole._replace(questions=asked)
+        return None
 
 
 def among_others(own: Counts, before: Sequence[Any], whole: Whole) -> Counts:

@@ -266,18 +266,18 @@ class Scan(Roc):
             asked, value = summary.whole.questions.precision_interval, self.average_precision
             self._require(asked, "this interval", "precision_interval", True)
             variance = sums.precision_variance(summary.sums, design, value)
-        return _Summed(design, area, value, variance, math.fsum(s.tied_cubes for s in summary.sums))
+        return _Summed(design, area, value, variance, summary.tied)
 
     def _hidden_area(self, area: PartialArea) -> float:
         asked, span = self._summary.whole.questions.partial_areas, (area.low, area.high)
         self._require(area in asked, f"the {area.name}", "partial_areas", [{area.axis: span}])
         return sums.hidden_area(self._summary.sums, self._counts, area) if area in asked else 0.0
 
-    def _risks(self) -> list[sums.Risks]:
+    def _risks(self, name: str = "The score") -> list[sums.Risks]:
         risks = [each.risks for each in self._summary.sums]
         if any(isinstance(each, InputError) for each in risks):
             lowest, highest = (self._counts.threshold(end) for end in (len(self.fpr) - 1, 1))
-            require_risks(float(lowest), float(highest))
+            require_risks(float(lowest), float(highest), name)
         return [each for each in risks if isinstance(each, sums.Risks)]
 
     @property
@@ -345,8 +345,9 @@ def decision_curves(
     if not thresholds:
         raise _not_sought("a decision curve", "decision_curve", True)
     cells = {
-        name: np.sum([each.cells for each in curve._risks() if each.cells is not None], axis=0)
+        name: np.sum([each.cells for each in risks if each.cells is not None], axis=0)
         for name, curve in curves.items()
+        for risks in [curve._risks(f"The score {name!r}" if named else "The score")]
     }
     return decision_curve_of(
         cells,

@@ -41,7 +41,7 @@ from rocline.streaming.keeping import Questions
 from rocline.streaming.ledger import Ledger
 from rocline.streaming.local import SortedScores
 from rocline.streaming.pairing import hits_at, paired_sums
-from rocline.streaming.ranges import among_others, combine, summarise
+from rocline.streaming.ranges import among_others
 from rocline.streaming.result import Scan, in_own_terms, to_scan
 from rocline.streaming.score_scans import Paired
 from rocline.streaming.scratch import Folder
@@ -109,15 +109,9 @@ class Scanner:
             if self._sorted is None:
                 with self._stage("ranking", 3):
                     curves[name] = self._curves(_having([name]), [name], [asked])[1][0, 0]
-                continue
-            cases = ledger.cases[classes.positive], ledger.cases[classes.negative]
-            whole = self._sorted.whole(name, classes, cases, ledger.scale or Scale(), asked)
-            summaries, done = [], 0
-            for own, before in self._sorted.tables(name, classes, whole, self._range_rows):
-                summaries.append(summarise(own, before, whole))
-                done += (own.n_pos or 0) + (own.n_neg or 0)
-                self._report(Progress("ranking", done, done / sum(cases)))
-            curves[name] = to_scan(combine(summaries, whole), classes, ledger.notes)
+            else:
+                summary = self._sorted.summary(name, ledger, asked, self._report)
+                curves[name] = to_scan(summary, classes, ledger.notes)
         return curves
 
     def thresholds(self, name: str, curve: Scan, prevalence: float | None) -> Iterator[Table]:

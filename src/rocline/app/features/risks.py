@@ -47,6 +47,8 @@ class OfRisks(Feature, Generic[ResultT]):
             self.results[self.kind] = self.measure(self.study, self._risks(self.study))
         if self.applied:
             there = self.applied.there
+            if there.pieces:
+                there.pieces.also_judge_risks(self.request)
             try:
                 self.results[_APPLIED + self.kind] = self.measure(there, self._risks(there))
             except InputError as error:

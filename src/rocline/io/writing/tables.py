@@ -92,12 +92,13 @@ def _spelled(
 
 
 def _joined_rows(pieces: Sequence[Piece]) -> bytes:
+    """Whole floats are spelled as Arrow spells them, since one file may have parts by both."""
     columns = [
         itertools.repeat(piece)
         if isinstance(piece, str)
         else piece
         if isinstance(piece, list)
-        else ["" if cell is None else repr(cell) for cell in _cells(piece)]
+        else ["" if cell is None else repr(cell).removesuffix(".0") for cell in _cells(piece)]
         for piece in pieces
     ]
     return "".join(map("".join, zip(*columns, strict=False))).encode()
