@@ -13,6 +13,7 @@ from rocline.streaming.job import Budget
 from support import assert_alike
 
 ROWS = 24_000  # too many for a cutoff to be resampled unasked
+SIZES = ["small", "medium", "large", "unused"]
 ORDERS = ["AAA,AA,A,BBB", "low,mid,high"]
 
 
@@ -36,6 +37,11 @@ def loans(tmp_path_factory):
             "branch": rng.integers(0, 40, ROWS),
             "day": np.datetime64("2025-01-01") + rng.integers(0, 200, ROWS),
             "weight": rng.choice([0.5, 1, 4], ROWS),
+            "fraud": np.isin(np.arange(ROWS), [3, 500, 9000, 20_000]).astype(int),
+            "alerts": np.where(rng.random(ROWS) < 0.99, 0, risk),
+            "fine": risk.round(6),
+            "count": rng.choice([0, 1, 3], ROWS),
+            "size": pd.Categorical.from_codes(rng.integers(0, 3, ROWS), SIZES, ordered=True),
             "kind": np.where(bad, "new", rng.choice(["old", "weight"], ROWS)),
         }
     )
@@ -48,7 +54,7 @@ def loans(tmp_path_factory):
 @pytest.fixture
 def in_pieces(monkeypatch):
     monkeypatch.setattr(scanning, "to_budget", lambda *_: Budget(3000, 6000, 5000))
-    monkeypatch.setattr(keeping, "visible_points", lambda tp, _: np.arange(0, len(tp), 50))
+    monkeypatch.setattr(keeping, "visible_points", lambda tp, _, part: np.arange(0, len(tp), 50))
     monkeypatch.setattr(large, "is_too_large", lambda _, request: request.memory is not None)
     return {"memory": "300MB"}
 
@@ -71,6 +77,16 @@ def in_pieces(monkeypatch):
         {"scores": ["new"], "rule_out": 0.95, "rule_in": 0.9},
         {"scores": ["new", "old"], "calibration": True, "decision_curve": True},
         {"scores": ["old"], "label": "status", "positive": "bad", "negative": "good", "by": "own"},
+        {"scores": ["old", "fine"], "label": "fraud"},
+        {"scores": ["alerts"], "alternative": "greater"},
+        {
+            "scores": ["old"],
+            "label": "status",
+            "positive": "bad",
+            "negative": ["good"],
+            "frequency": "count",
+            "by": "segment",
+        },
     ],
     ids=lambda options: "+".join(list(options)[1:]),
 )
@@ -81,6 +97,8 @@ def test_the_json_and_the_text_are_the_same(loans, options, in_pieces):
     document = found.to_dict()
     document["notes"].remove("The file was read in pieces to save memory. Every number is exact.")
     assert_alike(document, expected.to_dict(), slack=1e-8)
+    for own, other in zip(found.curves.values(), expected.curves.values(), strict=True):
+        assert own.auc_test().p_value == pytest.approx(other.auc_test().p_value, rel=1e-9)
     assert found.methods == expected.methods
     assert repr(found).split("Note:")[0] == repr(expected).split("Note:")[0]
 
@@ -98,9 +116,26 @@ def test_classes(loans, in_pieces, tmp_path):
 
 def test_a_cutoff_is_applied_to_a_second_file(loans, in_pieces):
     options = {"label": "default", "scores": ["new"], "apply_to": loans / "loans.parquet"}
+    options |= {"calibration": True, "decision_curve": True}
     expected = rocline.analyze(loans / "loans.csv", **options).to_dict()
     found = rocline.analyze(loans / "loans.csv", **options | in_pieces).to_dict()
-    assert_alike(found["curves"], expected["curves"])
+    found["notes"] = [note for note in found["notes"] if "in pieces" not in note]
+    assert_alike(found, expected, slack=1e-8)
+
+
+@pytest.mark.parametrize("option", [{"combine": True}, {"calibration_by": "own"}], ids=str)
+def test_a_second_file_in_pieces_refuses_what_needs_its_rows(loans, option, monkeypatch):
+    monkeypatch.setattr(large, "is_too_large", lambda source, _: source.name.endswith("parquet"))
+    options = {"label": "default", "scores": ["new", "old"], "calibration": True} | option
+    with pytest.raises(InputError, match=f"{next(iter(option))}=.* read in pieces"):
+        rocline.analyze(loans / "loans.csv", **options, apply_to=loans / "loans.parquet")
+
+
+def test_ordered_categories_keep_their_order_as_groups(loans, in_pieces):
+    for route in ({}, in_pieces):
+        options = {"label": "default", "scores": ["new"], "by": "size"} | route
+        table = rocline.analyze(loans / "loans.parquet", **options).table_of("groups")
+        assert table["group"].tolist() == SIZES[:3]
 
 
 def test_the_table_of_all_thresholds_is_written_in_parts(loans, in_pieces, tmp_path):
@@ -110,7 +145,8 @@ def test_the_table_of_all_thresholds_is_written_in_parts(loans, in_pieces, tmp_p
         loans / "loans.csv", **options | in_pieces, table=tmp_path / "parts.csv"
     )
     tables = (pd.read_csv(tmp_path / name) for name in ("parts.csv", "whole.csv"))
-    pd.testing.assert_frame_equal(*tables, check_dtype=False, check_exact=True)
+    pd.testing.assert_frame_equal(*tables, check_exact=True)
+    assert ".0," not in (tmp_path / "parts.csv").read_text()
     sizes = list(map(len, found.table_parts()))
     assert (sum(sizes), max(sizes) < 3000) == (len(expected.table_of()), True)
 

@@ -19,7 +19,7 @@ def tiny_pieces(monkeypatch):
 @pytest.fixture
 def bare_curves(monkeypatch):
     """Keep no point for the sake of drawing, so that even a small curve is thinned."""
-    monkeypatch.setattr(keeping, "visible_points", lambda *_: np.array([0]))
+    monkeypatch.setattr(keeping, "visible_points", lambda *_, part: np.array([0]))
     monkeypatch.setattr(keeping, "_PERCENTILES", 1)
 
 

@@ -1,6 +1,9 @@
+import numpy as np
 import pytest
 
-from rocline.streaming import budget
+import rocline
+from rocline.streaming import budget, scanning
+from rocline.streaming.job import Budget, Names
 
 UNLIMITED = 2**63 - 4096
 
@@ -46,3 +49,18 @@ def test_free_memory_keeps_within_every_cgroup(own, files, free, tmp_path, monke
 def test_free_memory_without_cgroups(tmp_path, monkeypatch):
     monkeypatch.setattr(budget, "_OWN_CGROUPS", tmp_path / "absent")
     assert budget.free_bytes() > 10**7
+
+
+def test_what_a_scan_keeps_does_not_grow_with_its_ranges(monkeypatch):
+    monkeypatch.setattr(scanning, "to_budget", lambda *_: Budget(50_000, 50_000, 2000))
+    rng = np.random.default_rng(0)
+    risk = rng.random(300_000)
+    rows = {"y": rng.random(len(risk)) < risk, "risk": risk}
+    curve = rocline.scan(rows, label="y", score="risk", calibration=True)
+    assert len(curve.fpr) < 30_000
+    assert len(curve.calibration()._rows.risk) < 30_000
+
+
+def test_more_curves_than_fit_are_refused():
+    with pytest.raises(rocline.InputError, match="100 scores do not fit .* at least 440MB"):
+        budget.to_budget("300MB", Names("y", tuple(map(str, range(100))), (), None, None))

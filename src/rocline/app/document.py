@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from rocline.version import __version__
@@ -27,4 +27,9 @@ def document(curves: list[dict[str, Any]], **others: Any) -> dict[str, Any]:
 
 def json_text(content: Mapping[str, Any]) -> str:
     """Strict JSON, which has no bare NaN or Infinity."""
-    return json.dumps(content, indent=2, allow_nan=False)
+    return "".join(json_parts(content))
+
+
+def json_parts(content: Mapping[str, Any]) -> Iterator[str]:
+    """That text in turn, since the whole of a long one takes several times its size to make."""
+    return json.JSONEncoder(indent=2, allow_nan=False).iterencode(content)

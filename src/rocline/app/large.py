@@ -9,10 +9,17 @@ from typing import Any
 from rocline.app.options import SHAPES, Request
 from rocline.errors import InputError, option
 from rocline.io.reader import Source, open_source
-from rocline.streaming.budget import LEAST_BYTES, LIBRARY_BYTES, free_bytes, to_bytes
+from rocline.streaming.budget import (
+    BYTES_PER_CURVE,
+    LEAST_BYTES,
+    LIBRARY_BYTES,
+    free_bytes,
+    to_bytes,
+)
 
 Status = Callable[[str, float | None], object]
 
+IN_PIECES = f"to a file that is read in pieces, because it is too large for {option('memory')}"
 # The peak of an analysis in memory, for each row and column read.
 _BYTES_PER_CELL = 50
 _MARGIN = 1.4  # groups and comparisons take more, and a stated limit must hold
@@ -53,7 +60,8 @@ def is_too_large(source: Source, request: Request) -> bool:
 
 def memory_allowed(request: Request) -> str | int:
     """What a table in pieces may take. With no limit given, more than this is hardly quicker."""
-    return request.memory or max(min(_AMPLE_BYTES, free_bytes()), LEAST_BYTES)
+    ample = _AMPLE_BYTES + len(request.scores) * BYTES_PER_CURVE
+    return request.memory or max(min(ample, free_bytes()), LEAST_BYTES)
 
 
 def refuse_what_needs_rows(request: Request, shape: str) -> None:
@@ -64,8 +72,9 @@ def refuse_what_needs_rows(request: Request, shape: str) -> None:
             f"Use fewer rows or columns, or allow more with {option('memory')}."
         )
     unserved = [each.name for each in request.options().values() if not each.in_pieces]
-    reason = f"to a file that is read in pieces, because it is too large for {option('memory')}"
     if request.interval in ("bootstrap", "bca"):
-        raise InputError(f"{option('interval', repr(request.interval))} does not apply {reason}.")
+        raise InputError(
+            f"{option('interval', repr(request.interval))} does not apply {IN_PIECES}."
+        )
     for score in request.scores:
-        request.for_score(score).refuse(unserved, reason)
+        request.for_score(score).refuse(unserved, IN_PIECES)

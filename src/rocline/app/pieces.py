@@ -123,8 +123,8 @@ class Pieces:
 
     def grouped(self, name: str, point: OperatingPoint, column: str | None) -> Grouped:
         """One score's groups, with their rates at a point of its curve."""
-        self._column = column
-        request, found = self._request, self._scanner.grouped(name, self.curves[name], point)
+        self._column, request = column, self._request
+        found = self._scanner.grouped(name, self.curves[name], point, keep_curves=request.unpaired)
         formula = to_formula(request.formula, request.weight is not None)
         return dataclasses.replace(found, level=request.level, _formula=formula)
 

@@ -21,10 +21,10 @@ from rocline.ranking.threads import map_blocks
 Floats = NDArray[np.float64]
 
 PERCENTILES = np.arange(101) / 100
-_MOST_KEPT_WHOLE = 4096
-# A run spans at most this much in the log odds, and at most this many distinct risks.
+_MOST_KEPT_WHOLE, _ALWAYS_KEPT_WHOLE = 4096, 64  # distinct risks of a table, and of any piece
+# A run spans at most this much in the log odds, and this share of the cases.
 _RUN_WIDTH = 1 / 64
-_RUN_LENGTH = 1024
+_RUN_SHARE = 1 / 2048
 
 
 class Outcomes(NamedTuple):
@@ -100,16 +100,16 @@ def condense(piece: Counts, total: float, groups: int | None = None) -> Outcomes
 
 
 def _run_starts(piece: Counts, risk: Floats, total: float, groups: int | None) -> NDArray[np.intp]:
-    size = len(risk)
-    if size <= _MOST_KEPT_WHOLE:
+    size, called = len(risk), piece.tp + piece.fp
+    if size <= max(_MOST_KEPT_WHOLE * (called[-1] - called[0]) / total + 0.5, _ALWAYS_KEPT_WHOLE):
         return np.arange(size)
     shares = np.r_[PERCENTILES, np.arange(groups or 0) / (groups or 1)]
-    quantiles = (piece.tp + piece.fp).searchsorted((1 - shares) * total)
+    quantiles = called.searchsorted((1 - shares) * total)
     # Each quantile is a run of its own, with its neighbours. So are the ends, which may be 0 or 1.
     alone = np.r_[0, size, quantiles][:, None] + np.arange(-3, 4)
     edges = risk_of(np.arange(log_odds(risk[-2]), log_odds(risk[1]), _RUN_WIDTH))
     narrow = size - risk[::-1].searchsorted(edges)
-    short = np.arange(0, size, min(_RUN_LENGTH, size // _RUN_LENGTH))
+    short = called.searchsorted((np.arange(0, 1, _RUN_SHARE) * total).astype(called.dtype))
     return np.unique(np.r_[alone.ravel(), narrow, short].clip(0, size - 1))
 
 

@@ -10,14 +10,17 @@ from numpy.typing import NDArray
 RESOLUTION = 4000
 
 
-def visible_points(*totals: NDArray[Any], resolution: int = RESOLUTION) -> NDArray[np.intp]:
+def visible_points(
+    *totals: NDArray[Any], resolution: int = RESOLUTION, part: float = 1.0
+) -> NDArray[np.intp]:
     """The points on either side of each grid line that one of the rising `totals` crosses.
 
     Between two kept points that are not neighbours, no total moves by more than 1/`resolution` of
-    its range. The grid is finer near both ends, for logarithmic and probit axes.
+    its range. The grid is finer near both ends, for logarithmic and probit axes. A short curve
+    keeps every point; `part` scales what is short, for a piece of a curve.
     """
     size = len(totals[0])
-    if size <= 2 * resolution:
+    if size <= 2 * resolution * part:
         return np.arange(size)
     tail = np.geomspace(1e-10, 0.5, resolution // 2)
     grid = np.concatenate((np.linspace(0, 1, resolution + 1), tail, 1 - tail))

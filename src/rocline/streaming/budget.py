@@ -24,6 +24,8 @@ _CGROUP_FILES = {
 }
 LEAST_BYTES = 300 * 10**6
 LIBRARY_BYTES = 200 * 10**6  # Python, NumPy and a reader, before any row
+BYTES_PER_CURVE = 2 * 10**6  # its kept points, as they are joined
+_LEAST_ROOM = 40 * 10**6
 # Peak bytes per row of a chunk, over all passes and all pieces in flight; twice that with weights.
 _BYTES_PER_ROW = 200
 _BYTES_PER_CELL = 100  # for each further score or grouping column
@@ -38,7 +40,14 @@ def to_budget(memory: int | str, names: Names, multiclass: bool = False) -> Budg
             f"{option('memory', repr(memory))} is less than Python and the readers need. "
             f"Allow at least {LEAST_BYTES // 10**6}MB."
         )
-    room, n_scores = int(size - LIBRARY_BYTES), len(names.scores)
+    n_scores = len(names.scores)
+    curves = n_scores * BYTES_PER_CURVE
+    if size < (least := LIBRARY_BYTES + curves + _LEAST_ROOM):
+        raise InputError(
+            f"The curves of {n_scores:,} scores do not fit in {option('memory', repr(memory))}. "
+            f"Allow at least {least // 10**6:,}MB, or take fewer scores at a time."
+        )
+    room = int(size - LIBRARY_BYTES - curves)
     weighted = names.sample_weight is not None or names.frequency is not None
     # The micro average ranks every score of a row at once.
     per_row = _BYTES_PER_ROW * (1 + weighted) * (n_scores if multiclass else 1)

@@ -27,6 +27,7 @@ from rocline.streaming.values import Scale
 # its guarantee. Unequal weights widen the error.
 _ERRORS_KEPT, _ERRORS_KEPT_WEIGHTED = 5, 20
 _PERCENTILES, _MOST_QUANTILES = 100, 100_000
+_MOST_SHORT_RANGES = 8
 _NEIGHBOURS = np.arange(-2, 3)
 
 
@@ -118,7 +119,10 @@ def points_needed(own: Counts, curve: Counts, whole: Whole) -> Iterator[NDArray[
         yield np.r_[after - 1, after]
     if not asked.shape:
         return
-    yield visible_points(curve.tp, curve.fp)
+    # However many short ranges there are, only so many curves' worth of points are kept whole.
+    cases = (own.n_pos or 0) + (own.n_neg or 0)
+    part = min(_MOST_SHORT_RANGES * cases / (whole.n_pos + whole.n_neg), 1.0)
+    yield visible_points(curve.tp, curve.fp, part=part)
     yield _around(_crossings(curve, 0.5, np.array([0.5])))  # the equal error rate
     shares = [np.arange(1, count) / count for count in {_PERCENTILES, asked.gains or 1}]
     observed = whole.total_pos / (whole.total_pos + whole.total_neg)

@@ -55,9 +55,7 @@ class SortedScores:
                         self._spills[name].write(label, run)
         return chunker.receipt
 
-    def summary(
-        self, name: str, ledger: Ledger, asked: Questions, report: Report
-    ) -> CurveSummary:
+    def summary(self, name: str, ledger: Ledger, asked: Questions, report: Report) -> CurveSummary:
         """One score's curve, on all of its own rows."""
         job, runs = self._job, self._spills[name].runs
         classes = ledger.classes(job.choice)

@@ -128,7 +128,9 @@ class Scanner:
             columns = {"threshold": thresholds} | point_metrics(padded, points, prevalence)
             yield Table(columns, (UNDEFINED_NOTE,))
 
-    def grouped(self, name: str, curve: Scan, point: OperatingPoint) -> Grouped:
+    def grouped(
+        self, name: str, curve: Scan, point: OperatingPoint, *, keep_curves: bool = True
+    ) -> Grouped:
         """The groups of a score, with their rates at a point of its `curve`."""
         asked = Questions(thresholds=(point.threshold,))
         with self._stage("grouping", 8):
@@ -138,7 +140,7 @@ class Scanner:
                 require_both(self._present(name, census.cases.sum(axis=1)))
                 pooled = self._curves(_having([name], group=True), [name], [asked])[1][0, 0]
                 pooled = dataclasses.replace(pooled, _input_notes=notes)
-            few = len(census.rows) <= grouping.MOST_GROUP_CURVES
+            few = keep_curves and len(census.rows) <= grouping.MOST_GROUP_CURVES
             large = (census.rows > 2 * self._range_rows) | few
             curves: dict[CurveKey, Scan] = {}
             if large.any():

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import click
 
 from rocline.app.declaring import Declared
-from rocline.app.document import json_text
+from rocline.app.document import json_parts
 
+_PARTS_AT_ONCE = 1 << 16
 ALTERNATIVE = click.Choice(["two-sided", "greater", "less"], case_sensitive=False)
 
 
@@ -71,7 +73,10 @@ def rate(text: str) -> float:
 
 
 def print_json(document: Mapping[str, Any]) -> None:
-    click.echo(json_text(document))
+    parts = json_parts(document)
+    while text := "".join(itertools.islice(parts, _PARTS_AT_ONCE)):
+        click.echo(text, nl=False)
+    click.echo()
 
 
 def announce(paths: Iterable[str]) -> None:

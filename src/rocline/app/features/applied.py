@@ -13,6 +13,7 @@ from rocline.app.features import FEATURES
 from rocline.app.features.curves import CurveAreas
 from rocline.app.features.cutoffs import Cutoffs
 from rocline.app.features.zones import CutoffZones
+from rocline.app.large import IN_PIECES
 from rocline.app.options import Outputs, OwnSetting, Request
 from rocline.app.study import Study
 from rocline.errors import InputError
@@ -31,6 +32,8 @@ class Applied(Feature):
         self.sheet = source.sheet if len(source.sheets) > 1 else None
         try:
             self.there = Study(source, self._request_there(), status=self.study.status)
+            if self.there.in_pieces:
+                self.request.refuse(["combine", "calibration_by"], IN_PIECES)
         except InputError as error:
             raise error.within(source.name) from None
         # The second table may spell a column in another letter case.
