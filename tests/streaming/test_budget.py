@@ -62,5 +62,5 @@ def test_what_a_scan_keeps_does_not_grow_with_its_ranges(monkeypatch):
 
 
 def test_more_curves_than_fit_are_refused():
-    with pytest.raises(rocline.InputError, match="100 scores do not fit .* at least 440MB"):
+    with pytest.raises(rocline.InputError, match=r"100 scores do not fit .* at least 440MB"):
         budget.to_budget("300MB", Names("y", tuple(map(str, range(100))), (), None, None))
