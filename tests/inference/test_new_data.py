@@ -112,3 +112,13 @@ def test_validation_covers_a_rate_that_is_constrained_near_1():
             ]
         )
     assert np.mean(hits, axis=0).min() >= 0.92
+
+
+def test_the_interval_of_youdens_threshold_is_finite_and_covers():
+    rng, covered = np.random.default_rng(11), []
+    for _ in range(50):
+        curve = rocline.roc(*binormal(rng, 36, 36, 1.8))
+        found = curve.cutoff().validate(replicates=100, rng=rng)
+        assert np.isfinite(found.threshold_high)
+        covered.append(found.threshold_low <= 0.9 <= found.threshold_high)
+    assert np.mean(covered) >= 0.92

@@ -19,7 +19,7 @@ from rocline.inference.design import Design
 from rocline.inference.estimate import Estimates, limits
 from rocline.inference.p_values import critical_z
 from rocline.inference.resampling import Bootstrap, Replicates, Rng
-from rocline.measures.criteria import Criterion, Limited
+from rocline.measures.criteria import Closest, Criterion, Limited, Youden
 from rocline.methods import Method
 from rocline.phrasing import cell, ci_title
 from rocline.ranking.counts import ROUNDING
@@ -124,7 +124,9 @@ def _widened(
     """The ends of the threshold's interval, which replicates alone would keep within the data."""
     counts, last = design.counts, len(design.counts.tp) - 1
     # No replicate can tell thresholds apart before the next case that speaks against them.
-    strict = max(int(counts.fp.searchsorted(counts.fp[strict])) - 1, 0)
+    # Above every negative there is none, but a rule that values both rates alike calls some cases.
+    strictest = (strict + 1) // 2 if isinstance(criterion, Youden | Closest) else 0
+    strict = int(counts.fp.searchsorted(counts.fp[strict])) - 1 if counts.fp[strict] else strictest
     lax = min(int(counts.tp.searchsorted(counts.tp[lax], "right")), last)
     if isinstance(criterion, Limited):
         fpr = None if criterion.min_specificity is None else 1 - criterion.min_specificity
@@ -146,7 +148,8 @@ def _method(drawn: Method) -> Method:
         "weight taken from Efron (1983); each corrected interval spans those around the apparent "
         "and the lowered rates, and the threshold's spans the percentiles of the chosen "
         "thresholds, out to the next negative and positive and, for a limited rate, to that "
-        "rate's binomial limits",
+        "rate's binomial limits; with no negative left, that of Youden's or the closest cutoff "
+        "runs halfway through the remaining scores",
         *drawn.references,
         literature.EFRON_1983,
         published=False,
