@@ -91,7 +91,7 @@ def _chance_test(measured: Measured, side: Alternative) -> AucTest:
 
 def _rank_test(measured: Measured, side: Alternative, variance: float) -> AucTest:
     (n_pos, n_neg), counts = measured.design.n_cases, measured.design.counts
-    auc, tied, size = measured.value, measured.tied, n_pos + n_neg
+    auc, tied = measured.value, measured.tied
     if len(counts.tp) == 2:  # a constant score gives this result under every permutation
         return AucTest(auc, 0.5, side, 0.0, 1.0, mann_whitney.EXACT)
     z = float(mann_whitney.deviate(auc, variance, n_pos * n_neg, side))
