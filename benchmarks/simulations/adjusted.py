@@ -21,6 +21,7 @@ class Setting(NamedTuple):
     strata: int = 0  # of age, in place of a linear model
     others: int = 0  # idle covariates
     graded: bool = False  # the marker's own part takes five values
+    slope: float = 1.5
 
     def draw(self, rng):
         y = np.arange(self.n_pos + self.n_neg) < self.n_pos
@@ -29,7 +30,7 @@ class Setting(NamedTuple):
             age = np.floor(ndtr(age - 0.5) * self.strata)
         own = np.round(own).clip(-2, 2) if self.graded else own
         others = {f"other {n}": rng.normal(size=len(y)) for n in range(self.others)}
-        return y, own + 1.5 * age, {"age": age} | others
+        return y, own + self.slope * age, {"age": age} | others
 
     @property
     def shift(self):
@@ -54,12 +55,19 @@ SETTINGS = [
     Setting("AUC 0.95, 10+100, 3 strata", 10, 100, 0.95, strata=3),
     Setting("AUC 0.8, 100+100, 10 strata", 100, 100, 0.8, strata=10),
     Setting("Five grades, 40+40, 4 strata", 40, 40, 0.8, strata=4, graded=True),
+    Setting("Only age, 5,000+5,000", 5000, 5000, 0.5),
+    Setting("AUC 0.95, 10+9,990", 10, 9990, 0.95),
+    Setting("AUC 0.95, 9,900+100", 9900, 100, 0.95),
+    Setting("AUC 0.8, 9,500+500, 5 covariates", 9500, 500, 0.8, others=4),
+    Setting("Five grades unrelated to age, 2,000+8,000", 2000, 8000, 0.8, graded=True, slope=0),
 ]
 
 
 def cell(setting, runs, rng):
     results = []
     options = {"model": "strata"} if setting.strata else {"replicates": 200, "rng": rng}
+    if setting.n_pos + setting.n_neg >= 10_000:
+        options = {}
     while len(results) < runs:
         y, score, covariates = setting.draw(rng)
         try:

@@ -14,6 +14,7 @@ from simulations._scores import Normal, Rated, Sparse, draw, named
 from simulations._studies import separation
 
 SIZES = [(5, 200), (10, 100), (20, 20), (100, 100)]
+BANDED = [(10, 5000), (500, 4510), (2505, 2505)]
 KINDS = {"normal": Normal(0.8), "ratings": Rated(0.8), "sparse": Sparse(0.3, 0.05)}
 
 
@@ -45,6 +46,22 @@ def size_cell(size, runs, rng):
     return found | {name: judged(np.mean(h), np.mean(h) >= GOAL) for name, h in hits.items()}
 
 
+def banded_cell(size, runs, rng):
+    def errs(kind):
+        test = rocline.compare_curves(*draw([kind, kind], size, rng), replicates=99, rng=rng)
+        return test.pairs[0].p_value <= 0.05
+
+    shares = (np.mean([errs(kind) for _ in range(runs)]) for kind in KINDS.values())
+    return [judged(share, share <= MOST_ERRORS) for share in shares]
+
+
+def run_banded(effort):
+    found = each(banded_cell, BANDED, round(2000 * effort))
+    names = [f"Venkatraman in bands, {name}: errs" for name in KINDS]
+    table(["", *map(named, BANDED)], list(zip(names, *found, strict=True)))
+
+
 def run(effort):
     found = each(size_cell, SIZES, round(500 * effort))
     table(["", *map(named, SIZES)], [[name, *(own[name] for own in found)] for name in found[0]])
+    run_banded(effort)

@@ -121,3 +121,29 @@ def test_a_category_without_negatives_is_named():
     covariates = {"age": np.arange(40.0), "site": ["a"] * 4 + ["b"] * 36}
     with pytest.raises(InputError, match="No negative has 'site' = 'a'"):
         rocline.adjusted(np.arange(40) < 10, np.arange(40) % 7, covariates=covariates)
+
+
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+def test_a_large_samples_formula_agrees_with_refitting(direction):
+    y, _, age = draw(10_000, 0)
+    rng = np.random.default_rng(1)
+    # Skewed errors tie the slopes to the placements, so the gradient's sign matters too.
+    score = 0.2 * age + y + rng.exponential(np.exp((age - 50) / 30))
+    options = {"covariates": {"age": age, "sex": rng.choice(["f", "m"], len(y))}}
+    formula = rocline.adjusted(y, score, direction=direction, **options)
+    refitted = rocline.adjusted(y, score, direction=direction, published=True, rng=0, **options)
+    assert (formula.replicates, refitted.replicates) == (0, 500)
+    assert "large-sample" in formula.auc_interval().method
+    assert formula.auc_interval().se == pytest.approx(refitted.auc_interval().se, rel=0.1)
+
+
+def test_a_large_sample_that_its_covariate_explains_exactly():
+    y, _, age = draw(10_000, 0)
+    found = rocline.adjusted(y, 2 * age, covariates={"age": age}).auc_interval()
+    assert found.low <= found.value == 0.5 <= found.high
+
+
+def test_refits_that_would_take_minutes_are_refused():
+    y, score, age = draw(2000, 0)
+    with pytest.raises(InputError, match="passes the limit"):
+        rocline.adjusted(y, score, covariates={"age": age}, replicates=500_001)

@@ -11,6 +11,8 @@ from scipy import stats
 
 import rocline
 from rocline import InputError
+from rocline.inference import venkatraman
+from rocline.inference.paired_rates import RateAt
 
 from oracles.delong import binormal, tied_markers
 from support import reference
@@ -120,3 +122,47 @@ def test_venkatramans_test_finds_crossing_curves_of_equal_area():
     }
     assert rocline.compare(labels, scores).p_value > 0.05
     assert rocline.compare_curves(labels, scores, replicates=200, rng=0).pairs[0].p_value < 0.01
+
+
+def large_pair(size, n_pos, digits=9):
+    rng, labels = np.random.default_rng(size + n_pos), np.arange(size) < n_pos
+    a, b = rng.normal(size=(2, size)) + rng.normal(labels * 2.0)
+    return labels, {"a": a, "b": b.round(digits)}
+
+
+@pytest.mark.parametrize(("n_pos", "digits"), [(15, 9), (2000, 9), (600, 1)])
+def test_bands_give_the_p_value_of_every_rank(n_pos, digits, monkeypatch):
+    data = large_pair(5001, n_pos, digits)
+    banded = rocline.compare_curves(*data, replicates=1000, rng=0)
+    monkeypatch.setattr(venkatraman, "_MOST_UNBANDED", 5001)
+    whole = rocline.compare_curves(*data, replicates=1000, rng=0)
+    assert ("bands" in banded.method, "bands" in whole.method) == (True, False)
+    assert banded.pairs[0].statistic == whole.pairs[0].statistic
+    assert banded.pairs[0].p_value == pytest.approx(whole.pairs[0].p_value, abs=0.07)
+
+
+def test_bands_give_one_answer_for_counted_rows_and_any_threads(monkeypatch):
+    labels, scores = large_pair(3000, 900)
+    counts, options = np.arange(3000) % 3 + 1, {"replicates": 200, "rng": 1}
+    monkeypatch.setenv("ROCLINE_NUM_THREADS", "1")
+    listed = rocline.compare_curves(labels, scores, frequency=counts, **options)
+    monkeypatch.setenv("ROCLINE_NUM_THREADS", "2")
+    rows = {name: own.repeat(counts)[::-1] for name, own in scores.items()}
+    assert (
+        rocline.compare_curves(labels.repeat(counts)[::-1], rows, **options).pairs == listed.pairs
+    )
+
+
+def test_permutations_that_would_take_minutes_are_refused():
+    with pytest.raises(InputError, match="up to 200,000 permutations"):
+        rocline.compare_curves(*large_pair(6000, 100), replicates=200_001)
+
+
+@pytest.mark.parametrize("fixed", [{"specificity": 0.9}, {"sensitivity": 0.6}])
+def test_cases_far_from_a_fixed_rate_can_be_merged(fixed, monkeypatch):
+    data = large_pair(6000, 2000, 1)
+    ((_, near),) = rocline.compare_at(*data, **fixed, rng=0).differences
+    monkeypatch.delattr(RateAt, "corners")
+    ((_, whole),) = rocline.compare_at(*data, **fixed, rng=0).differences
+    assert near.difference == whole.difference
+    assert near.se == pytest.approx(whole.se, rel=0.07)

@@ -15,7 +15,7 @@ from rocline.inference import formulas, literature
 from rocline.inference.covariates import LinearModel, over_strata
 from rocline.inference.estimate import Estimate, limits, to_level
 from rocline.inference.formulas import Formula, published_method, wilson_method
-from rocline.inference.resampling import Rng, refuse_unused, to_replicates
+from rocline.inference.resampling import Rng, refuse_unused, to_generator, to_replicates
 from rocline.inference.variance import Spread, above_rounding
 from rocline.inputs.covariates import CovariateOptions, Covariates, to_covariates
 from rocline.inputs.sample import Sample
@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 Model = Literal["linear", "strata"]
 
 _REPLICATES = 500
+# From here on, a formula takes the place of the bootstrap.
+_MANY_ROWS, _NEGATIVES_PER_TERM = 10_000, 100
 _REFUSAL = "This method would ignore that the adjustment was estimated. Use auc_interval()."
 _JANES = (
     "Janes H, Pepe MS (2009). Adjusting for covariate effects on classification accuracy using the "
@@ -51,6 +53,14 @@ _STRATIFIED = Method(
     "taken about the adjusted AUC",
     literature.DELONG,
 )
+_LINEARISED = Method(
+    "the large-sample variance, allowing for the fitted model",
+    "the variance of DeLong et al. (1988), in which each negative's influence also had its "
+    "leave-one-out effect on the slopes times the AUC's gradient in them, taken along each "
+    "principal axis over 2.5 standard errors, on the steeper side",
+    literature.DELONG,
+    published=False,
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -65,6 +75,7 @@ class AdjustedRoc(Roc):
     pooled: Roc
     details: Table  # the model's coefficients, or each stratum's AUC
     level: float
+    replicates: int  # of the bootstrap, or 0 if the variance came from a formula
     _spread: Spread
     _method: Method
     _formula: Formula
@@ -158,8 +169,9 @@ def adjusted(
             default is strata if every covariate is text or takes two values.
         level: The confidence level.
         published: Give the symmetric interval, which covers less with few cases.
-        replicates: How many bootstrap samples refit a linear model; 500 by default.
-        rng: A seed or generator for those samples.
+        replicates: How many bootstrap samples refit a linear model. The default is 500, but from
+            10,000 rows with 100 negatives per term it is a formula, unless `published` is set.
+        rng: A seed or generator for those samples, if any are drawn.
         **options: Those of `roc`, apart from weights, frequencies and clusters.
 
     Returns:
@@ -187,7 +199,9 @@ def adjusted(
         refuse_unused(replicates, rng)
         found = _by_strata(sample, given)
     else:
-        found = _by_line(sample, given, to_replicates(replicates, _REPLICATES), rng)
+        if published or replicates is not None:
+            replicates = to_replicates(replicates, _REPLICATES)
+        found = _by_line(sample, given, replicates, to_generator(rng))
     return AdjustedRoc(
         replace(found.counts, refusal=_REFUSAL),
         sample.classes,
@@ -197,6 +211,7 @@ def adjusted(
         pooled=pooled,
         details=found.details,
         level=level,
+        replicates=found.replicates,
         _spread=found.spread,
         _method=(
             published_method("delong", found.variance)
@@ -214,6 +229,7 @@ class _Found(NamedTuple):
     details: Table
     notes: tuple[str, ...]
     scarce: str = ""  # what limits the precision, if not the size of the smaller class
+    replicates: int = 0
 
 
 def _by_strata(sample: Sample, covariates: Covariates) -> _Found:
@@ -242,7 +258,7 @@ def _by_strata(sample: Sample, covariates: Covariates) -> _Found:
     return _Found(Counts(tpr, fpr), spread, _STRATIFIED, table, notes, scarce)
 
 
-def _by_line(sample: Sample, covariates: Covariates, replicates: int, rng: Rng) -> _Found:
+def _by_line(sample: Sample, covariates: Covariates, replicates: int | None, rng: Rng) -> _Found:
     values, positive = sample.scores.values, sample.positive
     if sample.scores.levels is not None or not np.isfinite(values).all():
         raise InputError(
@@ -255,17 +271,23 @@ def _by_line(sample: Sample, covariates: Covariates, replicates: int, rng: Rng) 
             f"Among the negatives, one of {listed(list(terms))} is constant or follows from the "
             "others, so the linear model cannot be fitted. Leave it out."
         )
-    counts = tally(Sample(positive, sample.scores._replace(values=line.residuals)))
-    resampled = line.bootstrap(sample.scores.direction, replicates, rng)
-    variance = above_rounding(float(resampled.var(ddof=1)))
-    spread = Spread(areas.auc(counts), variance, counts.total_pos, counts.total_neg)
-    method = Method(
-        "the bootstrap variance, refitting the model",
-        f"the variance of {replicates:,} bootstrap samples, drawn within each class, in each of "
-        "which the model was fitted again",
-        literature.EFRON_TIBSHIRANI,
-    )
+    large = len(values) >= _MANY_ROWS and (~positive).sum() >= _NEGATIVES_PER_TERM * len(terms)
+    replicates = replicates or (0 if large else _REPLICATES)
+    residuals = Sample(positive, sample.scores._replace(values=line.residuals))
+    counts = tally(residuals, keep_rows=not replicates)
+    auc = areas.auc(counts)
+    if replicates:
+        variance = float(line.bootstrap(sample.scores.direction, replicates, rng).var(ddof=1))
+        method = Method(
+            "the bootstrap variance, refitting the model",
+            f"the variance of {replicates:,} bootstrap samples, drawn within each class, in each "
+            "of which the model was fitted again",
+            literature.EFRON_TIBSHIRANI,
+        )
+    else:
+        variance, method = line.variance(counts, auc), _LINEARISED
+    spread = Spread(auc, above_rounding(variance), counts.total_pos, counts.total_neg)
     intercept, slopes = line.coefficients
     details = {"term": np.array(["intercept", *terms], object)}
     table = Table(details | {"coefficient": np.array([intercept, *slopes])})
-    return _Found(counts, spread, method, table, notes)
+    return _Found(replace(counts, rows=None), spread, method, table, notes, replicates=replicates)

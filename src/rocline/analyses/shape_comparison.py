@@ -10,7 +10,7 @@ from rocline.analyses.paired_curves import PairedOptions, paired_curves
 from rocline.inference.contrasts import Hypothesis
 from rocline.inference.p_values import holm
 from rocline.inference.resampling import Rng, to_generator, to_replicates
-from rocline.inference.venkatraman import venkatraman, venkatraman_method
+from rocline.inference.venkatraman import require_quick, venkatraman, venkatraman_method
 from rocline.methods import Method
 from rocline.phrasing import both_counted, fixed, p_text
 from rocline.results import OneLine, Table, Tabular
@@ -79,7 +79,8 @@ def compare_curves(
     """Venkatraman's test that markers of the same cases have the same whole curve.
 
     It finds curves that cross, which a test of their areas can miss. Tied cases are spread evenly
-    over their ranks, so the result does not depend on the order of the rows.
+    over their ranks, so the result does not depend on the order of the rows. More than 5,000 cases
+    are permuted in up to 100 bands of ranks.
 
     Args:
         y_true: Two classes, as in `roc`.
@@ -106,14 +107,16 @@ def compare_curves(
     paired.require_independent("Venkatraman's test")
     names, tables = list(paired.counts), list(paired.counts.values())
     places = Hypothesis(reference=reference).places(names)
+    size = int(tables[0].total_pos + tables[0].total_neg)
+    require_quick(size, replicates * len(places))
     found = [venkatraman(tables[i], tables[j], replicates, generator) for i, j in places]
     adjusted = holm([p_value for _, p_value in found]).tolist()
     pairs = tuple(
         CurvePair(names[i], names[j], *test, p_holm)
         for (i, j), test, p_holm in zip(places, found, adjusted, strict=True)
     )
-    tied = any(len(table.tp) <= table.total_pos + table.total_neg for table in tables)
-    method, notes = venkatraman_method(replicates, tied), paired.sample.notes
+    tied = any(len(table.tp) <= size for table in tables)
+    method, notes = venkatraman_method(replicates, tied, size), paired.sample.notes
     return CurveComparison(
         pairs, tables[0].total_pos, tables[0].total_neg, replicates, method, notes
     )

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from rocline.inference.resampling import Rng, to_generator
+from rocline.inference.influence import covariance, row_influence
+from rocline.inference.resampling import Rng, require_few_draws, to_generator
 from rocline.inference.variance import Spread, above_rounding, placement_sums
 from rocline.inputs.scores import Direction
 from rocline.measures.segments import Curves
@@ -20,6 +21,8 @@ Floats = NDArray[np.float64]
 _CELLS_AT_ONCE = 1 << 17
 # Residuals smaller than this part of the scores' own spread are rounding.
 _EXACT_FIT = 1e-10
+_MOST_DRAWS = 10**9  # about a minute, since each resample is fitted and sorted
+_STEP = 2.5  # in standard errors of the slopes
 
 
 def over_strata(curves: Sequence[Counts], auc: Floats) -> Spread:
@@ -71,9 +74,29 @@ class LinearModel:
         """Each score less that expected of a negative with its covariates."""
         return self._residuals(self._fit)[0] * self._scale[-1]  # type: ignore[no-any-return]
 
+    def variance(self, counts: Counts, auc: float) -> float:
+        """The large-sample variance of the residuals' AUC, whose `counts` have kept their rows.
+
+        A negative acts through its placement, as in DeLong's variance, and through the slopes.
+        """
+        terms, fit = self._known[:-1], self._fit[0]
+        pulls = np.linalg.solve(terms @ terms.T, terms)
+        spare = np.maximum(1 - np.einsum("tn,tn->n", terms, pulls), _EXACT_FIT)
+        pulls *= self._residuals(self._fit)[0, self._negatives] / spare
+        axes, errors, parts = np.linalg.svd(pulls[1:], full_matrices=False)
+        influence = row_influence(counts, auc)
+        for axis, part in zip((axes * errors).T, parts, strict=True):
+            move = _STEP * np.r_[0, axis]
+            moved = self._residuals(np.array([fit + move, fit - move]))
+            up, down = Curves(matrix_segments(moved, self._positive, counts.direction)).auc
+            # The steeper side, since tied scores make the AUC jump where a slope changes sign.
+            influence[self._negatives] += max(up - auc, auc - down, key=abs) / _STEP * part
+        return covariance([influence], self._positive).item()
+
     def bootstrap(self, direction: Direction, replicates: int, rng: Rng) -> Floats:
         """The residuals' AUC in each resample of the two classes, with the model fitted anew."""
         size = len(self._positive)
+        require_few_draws(size, replicates, _MOST_DRAWS)
         classes = self._positive.nonzero()[0], self._negatives
         batch = max(_CELLS_AT_ONCE // size, 1)
         counts = [min(batch, replicates - done) for done in range(0, replicates, batch)]

@@ -71,6 +71,17 @@ class RateAt(Area):
     def value(self, counts: Counts) -> float:
         return self.of_replicates(np.diff(counts.tp)[None], np.diff(counts.fp)[None]).item()
 
+    def corners(self, counts: Counts) -> NDArray[np.intp]:
+        """Those near the fixed rate. A replicate leaves them with a chance below 1e-7."""
+        points = super().corners(counts)
+        if not counts.exact or (counts.rows is not None and counts.rows.cluster is not None):
+            return points
+        along = (counts.fp if self.fixed == "fpr" else counts.tp)[points]
+        centre = self.at * along[-1]
+        reach = 6 * math.sqrt(centre * (1 - self.at)) + 48  # by Bernstein's inequality
+        start, stop = along.searchsorted([centre - reach, centre + reach])
+        return np.union1d(points[max(start - 1, 0) : stop + 1], points[[0, -1]])
+
     def of_replicates(self, pos: NDArray[Any], neg: NDArray[Any]) -> NDArray[np.float64]:
         along, up = (neg, pos) if self.fixed == "fpr" else (pos, neg)
         totals = along.cumsum(axis=1)

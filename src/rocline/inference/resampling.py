@@ -167,12 +167,12 @@ class Bootstrap:
         return drawn
 
 
-def require_few_draws(draws: int, replicates: int) -> None:
-    """Refuse replicates of so many draws each that they would take hours."""
-    if draws * replicates > MOST_DRAWS:
+def require_few_draws(draws: int, replicates: int, most: int = MOST_DRAWS) -> None:
+    """Refuse replicates of so many draws each that they would take too long."""
+    if draws * replicates > most:
         raise InputError(
             f"{option('replicates', str(replicates))} on this many rows passes the limit of "
-            f"{MOST_DRAWS:.0e} draws. Ask for fewer, or use a method that does not resample."
+            f"{most:.0e} draws. Ask for fewer, or use a method that does not resample."
         )
 
 

@@ -20,7 +20,7 @@ class Adjusted(PerScore[AdjustedRoc]):
 
     def run(self) -> None:
         super().run()
-        self.resampled = self.first.model == "linear"
+        self.resampled = any(result.replicates for result in self.results.values())
         if len(self.results) == 1:
             self.leading_figure = "adjusted"
 
@@ -73,4 +73,4 @@ class Adjusted(PerScore[AdjustedRoc]):
         return {"adjusted": self.stacked(lambda own: Table({"fpr": own.fpr, "tpr": own.tpr}))}
 
     def methods(self) -> Iterator[Statement]:
-        yield from self.first.statements
+        yield from dict.fromkeys(said for own in self.results.values() for said in own.statements)
