@@ -10,6 +10,8 @@ import pytest
 import rocline
 from rocline import InputError
 
+from support import assert_alike
+
 pytestmark = pytest.mark.usefixtures("small_pieces")
 
 
@@ -92,3 +94,15 @@ def test_one_positive_has_an_auc_but_no_interval():
     assert found.auc == 0.5
     with pytest.raises(InputError, match="two rows per class"):
         found.auc_interval()
+
+
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+def test_ranges_are_cut_at_the_kept_points_of_known_curves(direction, monkeypatch):
+    rng = np.random.default_rng(0)
+    labels = rng.random(100_000) < 0.3
+    smooth = rng.normal(labels)
+    scores = {"smooth": smooth, "clipped": rng.normal(smooth).clip(-1, 1), "few": smooth.round()}
+    monkeypatch.delattr("rocline.streaming.scanner.plan_ranges")
+    found = rocline.scan({"y": labels, **scores}, label="y", score=[*scores], direction=direction)
+    expected = rocline.compare(labels, scores, direction=direction)
+    assert_alike(found.compare().to_dict(), expected.to_dict())

@@ -17,7 +17,7 @@ from rocline.streaming.keeping import Questions, Whole
 from rocline.streaming.ranges import CurveSummary, RangeSummary, combine, summarise
 from rocline.streaming.runs import Run, in_order, table
 from rocline.streaming.stores import Store
-from rocline.streaming.values import Scale, common_type, joined
+from rocline.streaming.values import Scale, common_type, joined, unranked
 
 _MARKS_PER_RANGE = 256
 
@@ -132,6 +132,26 @@ def plan_ranges(
             whole = Whole(pos, neg, n_pos, n_neg, *kind, Questions())
             curves[key] = CutCurve(own, totals, whole)
     return Plan(cohorts, contests, curves)
+
+
+def cut_at_kept_points(curve: CurveSummary, range_rows: int) -> CutCurve | None:
+    """Ranges of a ranked curve of plain rows, with no pass; None if its points are too sparse."""
+    counts, direction = curve.counts, curve.whole.direction
+    assert counts.scores is not None
+    called, is_lower = counts.tp + counts.fp, direction == "lower"
+    single = np.flatnonzero(counts.spans == 1)  # steps with known totals on both sides of a score
+    common = single[np.diff(called)[single] > range_rows / 4]
+    spaced = single[np.unique(called[single + 1] // range_rows, return_index=True)[1][1:]]
+    edges = sorted(
+        [(step, False) for step in np.union1d(spaced, common)] + [(step, True) for step in common],
+        key=lambda edge: (edge[0] if is_lower else -edge[0], edge[1]),
+    )
+    steps, above = np.array(edges, np.intp).reshape(-1, 2).T
+    points = np.r_[0, np.sort(steps + (above == is_lower)), len(called) - 1]
+    if (np.diff(called[points])[~np.isin(points[:-1], common)] > 2 * range_rows).any():
+        return None
+    cuts = Cuts(unranked(counts.scores, counts.levels)[steps], above.astype(np.bool_), direction)
+    return CutCurve(cuts, np.c_[counts.tp[points], counts.fp[points]], curve.whole)
 
 
 def summarise_curves(

@@ -33,6 +33,7 @@ from rocline.streaming.cutting import (
     Contest,
     CurveKey,
     Plan,
+    cut_at_kept_points,
     plan_ranges,
     summarise_curves,
 )
@@ -165,8 +166,8 @@ class Scanner:
             if any(self.receipt.ledgers[name].n_dropped for name in names):
                 plan, found = self._curves(_having(names), names, asked)
             else:
-                plan = plan_ranges(self._store, _having(names), self._contests(names), rows)
                 found = {(0, place): curve for place, curve in enumerate(curves.values())}
+                plan = self._plan_of(names, found)
             if not found:
                 raise InputError("The rows that have every score do not hold both classes.")
             require_cases((found[0, 0].n_pos or 0, found[0, 0].n_neg or 0))
@@ -272,6 +273,15 @@ class Scanner:
             for key, own in summarise_curves(self._store, plan, questions).items()
             for name in [names[key[1]]]
         }
+
+    def _plan_of(self, names: Sequence[str], curves: Mapping[CurveKey, Scan]) -> Plan:
+        """The ranges of scores that have the same rows, and whose curves are known."""
+        cohort, contests, given = _having(names), self._contests(names), self._job.names
+        if given.sample_weight is None and given.frequency is None:
+            cut = {k: cut_at_kept_points(c._summary, self._range_rows) for k, c in curves.items()}
+            if all(cut.values()):
+                return Plan(cohort, contests, {key: own for key, own in cut.items() if own})
+        return plan_ranges(self._store, cohort, contests, self._range_rows)
 
     def _notes(self, names: Sequence[str], n_rows: int) -> tuple[str, ...]:
         """The notes of an analysis that could use only so many rows."""
