@@ -75,8 +75,8 @@ class SortedScores:
                 report(Progress("ranking", done, done / sum(cases)))
             return combine(summaries, whole)
 
-        kind = unit, job.directions[name], ledger.scale or Scale()
-        found = ranked(Whole(totals[0], totals[1], *cases, *kind, asked))
+        direction, scale = job.directions[name], ledger.scale or Scale()
+        found = ranked(Whole(totals[0], totals[1], *cases, unit, direction, scale, asked))
         return ranked(finer) if (finer := found.finer()) else found
 
     def tables(
