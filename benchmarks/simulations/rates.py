@@ -56,7 +56,7 @@ def banded_cell(size, runs, rng):
 
 
 def run_banded(effort):
-    found = each(banded_cell, BANDED, round(2000 * effort))
+    found = each(banded_cell, BANDED, round(1000 * effort))
     names = [f"Venkatraman in bands, {name}: errs" for name in KINDS]
     table(["", *map(named, BANDED)], list(zip(names, *found, strict=True)))
 

@@ -158,7 +158,15 @@ def test_permutations_that_would_take_minutes_are_refused():
         rocline.compare_curves(*large_pair(6000, 100), replicates=200_001)
 
 
-@pytest.mark.parametrize("fixed", [{"specificity": 0.9}, {"sensitivity": 0.6}])
+@pytest.mark.parametrize(
+    "fixed",
+    [
+        {"specificity": 0.9},
+        {"sensitivity": 0.6},
+        {"specificity": 0.8, "sample_weight": (np.arange(6000) % 4 + 1) / 1000},
+        {"specificity": 0.8, "cluster": np.arange(6000) // 3 * 7 - 50},
+    ],
+)
 def test_cases_far_from_a_fixed_rate_can_be_merged(fixed, monkeypatch):
     data = large_pair(6000, 2000, 1)
     ((_, near),) = rocline.compare_at(*data, **fixed, rng=0).differences

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from rocline.inference import contrasts, literature
 from rocline.inference.areas import Area
 from rocline.inference.contrasts import Hypothesis, Pair
+from rocline.inference.design import row_amounts
 from rocline.inference.p_values import critical_z, normal_p, sided_p
 from rocline.inference.two_shares import furthest
 from rocline.measures.areas import Axis
@@ -73,12 +74,16 @@ class RateAt(Area):
 
     def corners(self, counts: Counts) -> NDArray[np.intp]:
         """Those near the fixed rate. A replicate leaves them with a chance below 1e-7."""
-        points = super().corners(counts)
-        if not counts.exact or (counts.rows is not None and counts.rows.cluster is not None):
-            return points
+        points, rows = super().corners(counts), counts.rows
+        assert rows is not None
+        if rows.cluster is not None:
+            heaviest = np.bincount(rows.cluster, row_amounts(rows)).max()
+        else:
+            heaviest = 1 if rows.weight is None else rows.weight.max()
         along = (counts.fp if self.fixed == "fpr" else counts.tp)[points]
         centre = self.at * along[-1]
-        reach = 6 * math.sqrt(centre * (1 - self.at)) + 48  # by Bernstein's inequality
+        # Bernstein's inequality, for draws that each add no more than the heaviest.
+        reach = 6 * math.sqrt(centre * (1 - self.at) * heaviest) + 48 * heaviest
         start, stop = along.searchsorted([centre - reach, centre + reach])
         return np.union1d(points[max(start - 1, 0) : stop + 1], points[[0, -1]])
 
