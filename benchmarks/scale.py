@@ -1,8 +1,11 @@
 """Batches, big files and Spark, against the exact ways of other tools.
 
-With no arguments: 1e7 rows in Parquet and 2e6 on Spark. The full sizes take about ten minutes:
+With no arguments: 1e7 rows in Parquet and 2e6 on Spark. The full sizes take some minutes each:
 
-    python benchmarks/scale.py --rows 1e8 --spark-rows 2e7
+    python benchmarks/scale.py --only files --rows 1e8
+    python benchmarks/scale.py --only spark --spark-rows 2e7
+
+`--all-peers` also races the plain scan, whose peers take four minutes more at those sizes.
 
 Each scan runs in a process of its own, whose peak memory includes Python and the libraries.
 """
@@ -154,7 +157,7 @@ def batches() -> None:
         print_row(job, duration(ours), peer, ratio, "within 2x", ours <= 2 * once)
 
 
-def files(folder: Path, size: int, with_peer: bool) -> None:
+def files(folder: Path, size: int, with_peer: bool, all_peers: bool) -> None:
     jobs = {"distinct scores in Parquet": (by_rocline, (), WINDOW_QUERY)}
     for by, count in GROUPS.items():
         jobs[f"rows in {count:,} groups"] = (in_groups, (by,), GROUPS_QUERY.format(by=by))
@@ -173,7 +176,7 @@ def files(folder: Path, size: int, with_peer: bool) -> None:
             print_row(
                 job, describe(ours), peer_text, f"{ratio:.1f}x the time", goal, ratio <= 5 and fits
             )
-        elif with_peer:
+        elif with_peer and (all_peers or ours is not plain):
             peer = in_own_process(by_duckdb, path, query)
             assert math.isclose(ours.auc, peer.auc, rel_tol=1e-11)
             ratio, peer_text = peer.seconds / ours.seconds, f"DuckDB at 800 MB {describe(peer)}"
@@ -225,8 +228,10 @@ def spark(folder: Path, size: int, with_evaluator: bool) -> None:
                     timed(lambda: query.collect()[0][0]),
                 )
             ]
+            ours = timed(lambda: rocline.scan(frame, label="y", score="s").auc)
+            if rows == size and not with_evaluator:
+                print_row(f"Spark, {size:,} rows", duration(ours[1]), "", "", "", True)
             if with_evaluator:
-                ours = timed(lambda: rocline.scan(frame, label="y", score="s").auc)
                 name = "`BinaryClassificationEvaluator`, `numBins=0`"
                 races.append(("rows", name, ours, timed(lambda: evaluator.evaluate(frame))))
             return races
@@ -244,16 +249,16 @@ def main() -> None:
     parser.add_argument("--spark-rows", type=float, default=2e6)
     parser.add_argument("--only", choices=["batches", "files", "spark"])
     parser.add_argument("--no-duckdb", action="store_true", help="skip the slow peer")
-    parser.add_argument("--no-evaluator", action="store_true", help="skip the slow peer on Spark")
+    parser.add_argument("--all-peers", action="store_true", help="race the plain scan too")
     given = parser.parse_args()
     print_header()
     with tempfile.TemporaryDirectory() as folder:
         if given.only in (None, "batches"):
             batches()
         if given.only in (None, "files"):
-            files(Path(folder), int(given.rows), not given.no_duckdb)
+            files(Path(folder), int(given.rows), not given.no_duckdb, given.all_peers)
         if given.only == "spark" or (not given.only and importlib.util.find_spec("pyspark")):
-            spark(Path(folder), int(given.spark_rows), not given.no_evaluator)
+            spark(Path(folder), int(given.spark_rows), given.all_peers)
 
 
 if __name__ == "__main__":
