@@ -108,7 +108,10 @@ class Comparisons(Feature):
         self.results: list[Comparison] = []
         pieces = self.study.pieces
         if not self.study.compares:
-            self.notes.append("So many scores are not compared.")
+            self.notes.append(
+                "So many scores are not compared. Ranking them with p-values adjusted for false "
+                "discoveries needs the rows in memory."
+            )
         # With groups, it is they that are separate samples.
         elif request.unpaired and not request.by:
             curves = pieces.curves if pieces else self.study.own_curves(request.scores)
