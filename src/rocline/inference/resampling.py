@@ -108,6 +108,7 @@ class Bootstrap:
             self.urns, self._cells = _from_rows(tables, corners)
         self._work = max(urn.work for urn in self.urns)
         if self._clustered:
+            self._by_cluster = [self._cluster_amounts(cells) for cells in self._cells]
             self._work = max(self._work, *(len(cells.weight) for cells in self._cells))  # type: ignore[arg-type]
         self._work = max(self._work, *self._n_steps)
 
@@ -144,22 +145,33 @@ class Bootstrap:
 
     def amounts(self, drawn: Sequence[NDArray[Any]], table: int) -> Amounts:
         """The classes' amounts at each step of a table, from a number per kind of unit."""
+        if self._clustered:
+            numbers = drawn[0].T.astype(np.float64, order="C")
+            pos, neg = (np.ascontiguousarray((own[table] @ numbers).T) for own in self._by_cluster)
+            return pos, neg
 
         def of_class(cells: _Cells, numbers: NDArray[Any]) -> NDArray[Any]:
             if cells.steps is None:
                 return numbers
-            if cells.cluster is not None:
-                numbers = numbers.take(cells.cluster, axis=1)
             weights = numbers if cells.weight is None else numbers * cells.weight
             steps = np.tile(cells.steps[table], (len(numbers), 1))
             return _tabulate(steps, weights, self._n_steps[table])
 
         return of_class(self._cells[0], drawn[0]), of_class(self._cells[1], drawn[-1])
 
+    def _cluster_amounts(self, cells: Any) -> list[Any]:
+        """For each table, a sparse matrix of what each cluster adds to each step."""
+        from scipy import sparse
+
+        return [
+            sparse.csr_array((cells.weight, (steps, cells.cluster)), (n, len(self.urns[0].sizes)))
+            for steps, n in zip(cells.steps, self._n_steps, strict=True)
+        ]
+
     def _draw(self, rng: np.random.Generator, replicates: int) -> list[NDArray[Any]]:
         drawn = [urn.draw(rng, replicates) for urn in self.urns]
         while self._clustered:
-            both = [drawn[0][:, cells.cluster].any(axis=1) for cells in self._cells]
+            both = [_any_drawn(drawn[0], cells.cluster) for cells in self._cells]
             lacking = np.flatnonzero(~(both[0] & both[1]))
             if not len(lacking):
                 break
@@ -199,6 +211,12 @@ def to_generator(rng: Rng) -> np.random.Generator:
             f"{option('rng', repr(rng))} is not a seed. Use a whole number from 0 up, or a NumPy "
             "Generator."
         ) from None
+
+
+def _any_drawn(drawn: NDArray[Any], clusters: Any) -> NDArray[Any]:
+    """Whether each replicate has one of the clusters. The first few nearly always settle it."""
+    found = drawn[:, clusters[:64]].any(axis=1)
+    return np.asarray(found if found.all() else drawn[:, clusters].any(axis=1))
 
 
 def _tabulate(places: NDArray[Any], weights: NDArray[Any] | None, width: int) -> NDArray[Any]:
