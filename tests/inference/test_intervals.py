@@ -255,3 +255,10 @@ def test_average_precision_is_covered_with_ten_positives():
     curves = (rocline.roc(labels, rng.normal(1.8 * labels)) for _ in range(300))
     found = [curve.average_precision_interval() for curve in curves]
     assert np.mean([each.low <= truth <= each.high for each in found]) >= 0.92
+
+
+def test_rounding_does_not_carry_a_bootstrap_limit_past_1():
+    rng, y = np.random.default_rng(0), np.arange(14) % 5 == 0
+    score = (rng.normal(size=(2, 14)) + y)[0].round(1)
+    curve = rocline.roc(y, score, cluster=rng.integers(4, size=14), sample_weight=rng.random(14))
+    assert curve.auc_interval(method="bootstrap", rng=1).high == 1

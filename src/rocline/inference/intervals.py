@@ -133,7 +133,7 @@ class Measured:
         if corrected:
             z = _bca_deviates(z, values, self.value, self._acceleration())
         tails = normal_tail(-z)
-        low, high = np.quantile(values, tails).tolist()
+        low, high = np.quantile(values, tails).clip(0, 1).tolist()  # sums of weights round
         kind = "BCa" if corrected else "percentile"
         drawn = bootstrap.method(kind, replicates)
         how = "Efron's (1987) bias-corrected and accelerated limits" if corrected else "percentiles"
