@@ -277,3 +277,10 @@ def test_an_order_must_have_one(order):
         rocline.roc_auc([0, 1], ["low", "high"], order=order)
     with pytest.raises(rocline.InputError, match="as a list"):
         rocline.Accumulator(order=order)
+
+
+def test_a_polars_without_wide_integers_is_read(monkeypatch):
+    monkeypatch.delattr(pl, "UInt128")
+    frame = pl.DataFrame({"y": [0, 1, 0, 1], "s": [1, 2, 3, 4]})
+    assert rocline.roc_auc(frame["y"], frame["s"]) == 0.75
+    assert list(rocline.read(frame)["s"]) == [1, 2, 3, 4]

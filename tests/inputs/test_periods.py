@@ -15,6 +15,8 @@ FRAME = pd.DataFrame(
     {"y": [0, 1] * 4, "s": range(8), "m": pd.period_range("2024-01", periods=2, freq="M").repeat(4)}
 )
 MONTHS = ["2024-01", "2024-02"]
+STORED = pa.array(FRAME.m)
+CODED = pa.DictionaryArray.from_arrays([0] * 4 + [1] * 4, STORED.take([0, 4]))
 
 
 @pytest.mark.parametrize("freq", ["M", "2M", "Q", "Q-MAR", "Y", "D", "W", "W-WED", "W-THU"])
@@ -27,7 +29,7 @@ def test_names_are_those_of_pandas(freq, day):
 
 @pytest.mark.parametrize(
     "column",
-    [FRAME.m, pa.array(FRAME.m), pa.array(FRAME.m.astype("category")), pl.from_pandas(FRAME)["m"]],
+    [FRAME.m, STORED, CODED, pl.from_pandas(FRAME)["m"]],
 )
 def test_columns(column):
     assert rocline.grouped(FRAME.y, FRAME.s, column).to_dict()["table"]["group"] == MONTHS

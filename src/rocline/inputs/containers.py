@@ -15,6 +15,8 @@ from rocline.inputs.column import Column, ranks_among
 from rocline.inputs.dates import PANDAS_PERIOD, period_names
 from rocline.inputs.lists import Items, from_few_texts, from_objects
 
+# NumPy and Arrow lack these. They go by name, since older versions of Polars lack them too.
+WIDE_POLARS_INTEGERS = ("Int128", "UInt128")
 _NARROWEST_IMAGE = 32  # a narrower matrix need not be as tall to be taken for a table
 
 
@@ -272,7 +274,7 @@ def _from_polars(series: Any, name: str) -> Column:
         return Column(codes, absent, period_names(ordinals, dtype.ext_metadata()))
     if dtype.is_temporal():
         return _from_array(series.to_numpy(), name)
-    too_wide = dtype.is_decimal() or dtype in (polars.Int128, polars.UInt128)
+    too_wide = dtype.is_decimal() or str(dtype) in WIDE_POLARS_INTEGERS
     if too_wide or not (dtype.is_numeric() or dtype == polars.Boolean):
         return _from_list(series.to_list(), name)
     # With nulls left in, integers would come back as floats.

@@ -32,7 +32,8 @@ class _Commands(click.Group):
     def __call__(self, *args: Any, **options: Any) -> Any:
         # Searching every imported object for garbage on the way out is a sixth of a short run.
         atexit.register(gc.freeze)
-        return super().__call__(*args, **options)
+        # On Windows, click would turn even a quoted label such as "*" into the names of files.
+        return super().__call__(*args, windows_expand_args=False, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
         # A label that the terminal cannot show must not cost the user the result.

@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from rocline.inputs.containers import WIDE_POLARS_INTEGERS
 from rocline.io.formats.arrow_columns import is_text, raw_column, shown_cells, with_period_names
 from rocline.io.grid import FROM_ZERO, SAMPLE_ROWS, Block, Grid, Row, Wanted
 
@@ -139,7 +140,7 @@ class PolarsFrame(_Query):
 def _to_arrow(series: Any) -> pa.Array:
     import polars as pl
 
-    if series.dtype in (pl.Int128, pl.UInt128):  # which Arrow lacks
+    if str(series.dtype) in WIDE_POLARS_INTEGERS:
         return series.cast(pl.String).to_arrow()
     if series.dtype == pl.Object:
         return pa.array([None if cell is None else str(cell) for cell in series], pa.string())
