@@ -182,7 +182,7 @@ def test_pythons_values_mean_what_is_typed(given, typed):
 
 @pytest.mark.parametrize("day", [datetime.date(2020, 1, 3), pd.Timestamp("2020-01-02 12:00")])
 def test_a_date_is_a_threshold_even_between_the_scores(day):
-    table = {"y": [0, 0, 1, 0, 1, 1], "a": np.datetime64("2020-01-01") + np.arange(0, 12, 2)}
+    table = {"y": [0, 0, 1, 0, 1, 1], "a": np.arange("2020-01-01", "2020-01-12", 2, "M8[D]")}
     point = rocline.analyze(table, **ONE, threshold=day).to_dict()["curves"][0]["cutoff"]
     assert (point["tp"], point["fp"]) == (3, 2)
 

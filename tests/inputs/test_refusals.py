@@ -151,5 +151,5 @@ def test_front_ends_spell_options_their_own_way():
 def test_an_unknown_option_is_answered_with_the_known_ones():
     with pytest.raises(TypeError, match=r"no option 'weights'.*sample_weight"):
         rocline.roc_auc(**GOOD, weights=0.1)
-    with pytest.raises(TypeError, match=r"no option 'max_fpr'.*min_specificity"):
-        rocline.roc(**GOOD).cutoff(max_fpr=0.1)
+    with pytest.raises(TypeError, match=r"no option 'fpr'.*min_specificity"):
+        rocline.roc(**GOOD).cutoff(fpr=0.1)
