@@ -5,6 +5,7 @@ import pickle
 import shlex
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pandas as pd
 import polars as pl
@@ -14,7 +15,7 @@ from click.testing import CliRunner
 
 import rocline
 from rocline.app.cli import main
-from rocline.app.command import command_line
+from rocline.app.command import command_line, quoted
 from rocline.app.options import Outputs, Request
 from rocline.examples import EXAMPLES
 
@@ -110,3 +111,12 @@ def test_running_out_of_memory_is_one_line(monkeypatch):
     line = ["analyze", str(EXAMPLES["loans"].path), "--label", "default", "--score", "score"]
     result = CliRunner().invoke(main, line, catch_exceptions=False)
     assert (result.exit_code, "--memory" in result.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("word", "shown"),
+    [("my data\\", r'"my data\\"'), ("a&b", '"a&b"'), ('5"', r'"5\""'), ("", '""'), ("a", "a")],
+)
+def test_words_are_quoted_for_windows(monkeypatch, word, shown):
+    monkeypatch.setattr("rocline.app.command.os", SimpleNamespace(name="nt"))
+    assert quoted(word) == shown

@@ -43,5 +43,6 @@ def quoted(word: str) -> str:
     """A user's text as one word of this system's shell."""
     if os.name != "nt" or shlex.quote(word) == word:
         return shlex.quote(word)
-    # The trailing space forces quotes, which keep & and | from reaching the shell.
-    return subprocess.list2cmdline([f"{word} "])[:-2] + '"'
+    # A space forces quotes, which keep & and | from reaching the shell. It goes first, since
+    # backslashes at the end must be doubled.
+    return '"' + subprocess.list2cmdline([f" {word}"])[2:]

@@ -45,6 +45,7 @@ class Figure(NamedTuple):
     caption: str
     draw: Callable[[Outputs], Axes]
     in_report: bool = True
+    alone: bool = False  # no other figure is drawn, so `--legend` can only be meant for this one
 
     def drawn(self, outputs: Outputs) -> Axes:
         """Draw it, with the title, size, names and markers that were asked for."""
@@ -52,8 +53,15 @@ class Figure(NamedTuple):
 
         if outputs.size and not all(2 <= inches <= 20 for inches in outputs.size):
             raise InputError(f"{option('size')} takes a width and a height of 2 to 20 inches.")
-        look = Look(outputs.title, outputs.size, outputs.legend_names(), not outputs.no_markers)
-        return look.drawn(lambda: self.draw(outputs))
+        names = outputs.legend_names()
+        look = Look(outputs.title, outputs.size, names, not outputs.no_markers, used=set())
+        ax = look.drawn(lambda: self.draw(outputs))
+        if self.alone and names and not look.used:
+            raise InputError(
+                f"The {self.kind} figure does not show {' or '.join(map(repr, names))}, so "
+                f"{option('legend')} has nothing to rename. Name the figure with {option('title')}."
+            )
+        return ax
 
     def file_bytes(self, outputs: Outputs, file_format: str) -> bytes:
         from rocline.plotting.saving import figure_bytes

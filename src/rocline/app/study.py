@@ -255,7 +255,7 @@ class Study(Tabular):
         if not found:
             entry = next((e for e in FEATURES if kind in e.figures), None)
             raise _lacking("figure", kind, entry, [figure.kind for figure in self.figures()])
-        return found[0]
+        return found[0]._replace(alone=not look.report)
 
     def require_named(self, look: Outputs) -> Outputs:
         """`look`, with the legend's names as the table spells them. An unknown one is refused."""

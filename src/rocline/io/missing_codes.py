@@ -42,8 +42,8 @@ class SuspectCodes:
         low, high = self._low, self._high
         return tuple(
             f"Column {self._name!r} holds {code:.10g} in {count:,} rows, far from its other "
-            f"numbers ({low:g} to {high:g}). It was read as a number. If it means missing, use "
-            f"--na={code:.10g}, or na=[{code:.10g}] in Python."
+            f"numbers ({low:g} to {high:g}). It was read as a number. If it means missing, give it "
+            f"as a code for a missing value (--na={code:.10g})."
             for code, count in self._counts.items()
             if count > 1 and low < high and _is_far(code, low, high)
         )

@@ -36,6 +36,7 @@ class Look(NamedTuple):
     size: tuple[float, float] | None = None  # inches
     names: Mapping[str, str] = {}  # to show in place of those of scores or classes
     markers: bool = True  # of operating points
+    used: set[str] | None = None  # collects the keys of `names` that the figure shows
 
     def drawn(self, draw: Callable[[], Axes]) -> Axes:
         """Call `draw`, with these wishes in force."""
@@ -96,7 +97,10 @@ def line_style(place: int) -> dict[str, Any]:
 
 def renamed(name: object) -> str:
     """The name that the user wishes to see for a score or class."""
-    return LOOK.get().names.get(str(name), str(name))
+    look, text = LOOK.get(), str(name)
+    if look.used is not None and text in look.names:
+        look.used.add(text)
+    return look.names.get(text, text)
 
 
 def as_text(label: object, longest: int = _LONGEST_LABEL) -> str:

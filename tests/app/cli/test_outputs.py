@@ -153,6 +153,16 @@ def test_a_figure_takes_a_title_names_and_a_size(shell):
     assert ("--legend" in refusal, "Did you mean 'radius'?" in refusal) == (True, True)
 
 
+def test_a_legend_that_renames_nothing_is_refused(shell):
+    Path("folds.csv").write_text("y,s,f\n" + "".join(f"{i % 2},{i},{i % 3}\n" for i in range(24)))
+    command = "analyze folds.csv --label y --score s --fold f --legend s=Marker --plot p.svg"
+    assert "does not show 's', so --legend" in shell.refusal(f"{command} --kind folds")
+    assert not Path("p.svg").exists()
+    shell.run(f"{command} --kind folds --report r.html")  # whose other figures show the name
+    shell.run(f"{command} --kind roc")
+    assert "Marker" in Path("p.svg").read_text("utf-8")
+
+
 def test_eps_keeps_faint_colours(shell, caplog):
     shell.run(f"{OF_RADIUS} --band --plot roc.eps")
     assert "transparency" not in caplog.text

@@ -127,7 +127,7 @@ def test_printed_tensors_and_question_marks(read_back):
 )
 def test_a_repeated_code_far_from_the_other_numbers(odd, remarked):
     notes = rocline.read({"s": [12.5, 80, 45, *odd]}).notes
-    assert [f"--na={odd[0]}" in note for note in notes] == [True] * remarked
+    assert [note.endswith(f"value (--na={odd[0]}).") for note in notes] == [True] * remarked
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "gb18030"])
