@@ -147,3 +147,13 @@ def test_refits_that_would_take_minutes_are_refused():
     y, score, age = draw(2000, 0)
     with pytest.raises(InputError, match="passes the limit"):
         rocline.adjusted(y, score, covariates={"age": age}, replicates=500_001)
+
+
+@pytest.mark.parametrize("unit", [1e-300, 1e300])
+def test_vast_and_tiny_units_change_nothing(unit):
+    y = np.tile([0, 1], 30)
+    age, noise = np.random.default_rng(0).normal(size=(2, 60))
+    score = y + age + noise
+    plain = rocline.adjusted(y, score, covariates={"age": age}, rng=0)
+    scaled = rocline.adjusted(y, score * unit, covariates={"age": age * unit}, rng=0)
+    assert scaled.auc == plain.auc > 0.6

@@ -49,7 +49,10 @@ class LinearModel:
         columns = np.vstack((terms, scores))
         own = columns[:, self._negatives]
         # Standard units keep the equations well conditioned.
-        self._centre, self._scale = own.mean(axis=1), own.std(axis=1)
+        # Scaling by a power of two is exact, and keeps squares from overflowing or vanishing.
+        _, power = np.frexp(abs(own).max(axis=1))
+        own = np.ldexp(own, -power[:, None])
+        self._centre, self._scale = np.ldexp([own.mean(axis=1), own.std(axis=1)], power)
         self._scale[self._scale == 0] = 1
         columns = (columns - self._centre[:, None]) / self._scale[:, None]
         self._columns = np.vstack((np.ones(len(scores)), columns))
