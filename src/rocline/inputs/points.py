@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from rocline.errors import InputError, option
 from rocline.inputs.containers import require_same_row_order, to_column
 from rocline.inputs.notation import written
 from rocline.inputs.scores import to_scores
-from rocline.inputs.typed import DECIMALS, typed_rate, typed_rates
+from rocline.inputs.typed import complement, typed_rate, typed_rates
 from rocline.inputs.weights import MOST_CASES
 from rocline.phrasing import counted, fixed
 
@@ -46,7 +45,7 @@ def to_points(fpr: Any, tpr: Any, *, percent: bool = False, specificity: bool = 
     if not len(x):
         raise InputError(f"There are no points. Give at least one {x_name} and one TPR.")
     if specificity:
-        x = complement(x)
+        x = complements(x)
 
     notes, n_given, order = [], len(x), np.arange(len(x))
     if percent and max(x.max(), y.max()) <= 0.01 and not specificity:
@@ -77,7 +76,7 @@ def one_rate(text: str, name: str, *, percent: bool = False, flip: bool = False)
     rate = typed_rate(text, name, percent) + 0.0
     if not 0 <= rate <= 1:
         raise InputError(f"{name} is {text.strip()}, outside 0 to 1. Write it like 0.12 or 12%.")
-    return float(complement(np.array([rate]))[0]) if flip else rate
+    return complement(rate) if flip else rate
 
 
 def typed_cases(text: str, name: str) -> int | None:
@@ -109,9 +108,9 @@ def rates_in_range(data: Any, name: str, *, percent: bool = False) -> NDArray[np
     raise InputError(f"{name} of point {place + 1} is {value:.15g}, which is {side}. {slip}")
 
 
-def complement(rates: NDArray[np.float64]) -> NDArray[np.float64]:
-    """1 - rates in decimal arithmetic, so that 0.88 gives exactly the float 0.12."""
-    return np.array([DECIMALS.subtract(1, Decimal(repr(rate))) for rate in rates.tolist()], float)
+def complements(rates: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The `complement` of each rate."""
+    return np.array([complement(rate) for rate in rates.tolist()], float)
 
 
 def _rates(data: Any, name: str, percent: bool) -> ArrayLike:

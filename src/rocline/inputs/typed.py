@@ -111,3 +111,8 @@ def _may_hold_decimal_commas(word: str, among_others: bool) -> bool:
     # "0,0,5,1" is no list of percentages, which would rise or fall throughout.
     wholes = list(map(int, word.split(",")))
     return max(wholes) > 1 and wholes not in (sorted(wholes), sorted(wholes, reverse=True))
+
+
+def complement(rate: float) -> float:
+    """1 - rate in decimal arithmetic, so that 0.88 gives exactly the float 0.12."""
+    return float(DECIMALS.subtract(1, Decimal(repr(rate))))

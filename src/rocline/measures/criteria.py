@@ -16,6 +16,7 @@ import numpy as np
 
 from rocline.errors import InputError, option, refuse_unknown
 from rocline.inputs.numbers import to_positive, to_rate
+from rocline.inputs.typed import complement
 from rocline.measures.confusion import class_scales
 from rocline.phrasing import percent
 
@@ -231,11 +232,6 @@ def least_specificity(min_specificity: float | None, max_fpr: float | None) -> f
     if min_specificity is not None:
         raise InputError(f"Give {option('min_specificity')} or {option('max_fpr')}, not both.")
     return complement(to_rate(max_fpr, "max_fpr"))
-
-
-def complement(rate: float) -> float:
-    """1 - rate, as on paper: that of 0.9 is 0.1."""
-    return float(1 - Fraction(repr(rate)))
 
 
 def to_prevalence(prevalence: float | None) -> float | None:

@@ -18,8 +18,9 @@ from rocline.inference.p_values import Alternative
 from rocline.inference.resampling import Rng
 from rocline.inference.significance import AucTest, auc_test
 from rocline.inputs.numbers import to_rate
+from rocline.inputs.typed import complement
 from rocline.measures.areas import mcclish, partial_range
-from rocline.measures.criteria import complement, least_specificity, to_prevalence
+from rocline.measures.criteria import least_specificity, to_prevalence
 from rocline.ranking.counts import Counts
 
 if TYPE_CHECKING:

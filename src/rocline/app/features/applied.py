@@ -90,7 +90,7 @@ class Applied(Feature):
         unset = {
             each.name: each.default
             for each in request.options().values()
-            if each.per_score or each.name in extras or extras.intersection(each.needs)
+            if each.name in extras or extras.intersection(each.needs)
         }
         points = {name: cutoff.point for name, cutoff in cutoffs.results.items()}
         zones = getattr(self.study.feature(CutoffZones), "results", {})
@@ -100,7 +100,7 @@ class Applied(Feature):
             return tuple(dict.fromkeys(point.threshold for point in (points[name], *others)))
 
         return dataclasses.replace(
-            request,
+            request.without_rules(),
             **unset,
             unpaired=request.unpaired and not request.by,
             scores=tuple(points),

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from rocline.errors import InputError
 from rocline.inputs.containers import to_column
 from rocline.inputs.notation import written
-from rocline.inputs.points import complement, rates_in_range
+from rocline.inputs.points import complements, rates_in_range
 from rocline.inputs.typed import without_remarks
 from rocline.io.grid import SAMPLE_ROWS
 from rocline.io.layout.checks import present
@@ -51,7 +51,7 @@ def read_rates(
         rates_in_range(column.take(np.arange(n_points)), repr(name), percent=percent)
         for column, name in ((x, across), (y, up))
     )
-    tpr = complement(second) if is_miss_rate else second
+    tpr = complements(second) if is_miss_rate else second
     _refuse_several_curves(first, tpr)
     return RateColumns(first, tpr, n_rows, n_rows - n_points)
 
